@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "schema/finding.h"
+
+namespace tronc {
+
+// Drops a byte order mark, and converts UTF-16. Anything else comes back as it is.
+std::string ToUtf8(std::string bytes);
+
+// Reports the first byte that is not UTF-8, if there is one.
+bool CheckUtf8(const SourceFile& file, Findings& findings);
+
+}  // namespace tronc

@@ -1,0 +1,67 @@
+// The one seam between tronc and the files that it reads.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "schema/source.h"
+
+namespace tronc {
+
+enum class FileKind { kMissing, kFile, kDirectory, kOther };
+
+struct DirectoryEntry {
+  std::string name;
+  FileKind kind = FileKind::kFile;  // Of the target, for a symbolic link.
+};
+
+// Implementations are safe to share between threads.
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+
+  // NotFound if there is no such file, and OutOfRange if it has more than `limit` bytes.
+  virtual absl::StatusOr<std::string> Read(const std::string& path, size_t limit) const = 0;
+  // Sorted by name.
+  virtual absl::StatusOr<std::vector<DirectoryEntry>> List(const std::string& path) const = 0;
+  virtual FileKind Kind(const std::string& path) const = 0;
+  // For a path that the user gave, which may be a pipe, or "-" for standard input.
+  virtual absl::StatusOr<std::string> ReadStream(const std::string& path, size_t limit) const {
+    return Read(path, limit);
+  }
+  // The same for any two paths that reach one file.
+  virtual std::string Identity(const std::string& path) const;
+};
+
+class Disk : public FileSystem {
+ public:
+  absl::StatusOr<std::string> Read(const std::string& path, size_t limit) const override;
+  absl::StatusOr<std::vector<DirectoryEntry>> List(const std::string& path) const override;
+  FileKind Kind(const std::string& path) const override;
+  absl::StatusOr<std::string> ReadStream(const std::string& path, size_t limit) const override;
+  std::string Identity(const std::string& path) const override;
+};
+
+// Files by path. A directory exists when there is a file in it.
+class MemoryFiles : public FileSystem {
+ public:
+  explicit MemoryFiles(const std::map<std::string, std::string>& files);
+
+  absl::StatusOr<std::string> Read(const std::string& path, size_t limit) const override;
+  absl::StatusOr<std::vector<DirectoryEntry>> List(const std::string& path) const override;
+  FileKind Kind(const std::string& path) const override;
+
+ private:
+  std::map<std::string, std::string> files_;
+};
+
+// "directory/name", or just the name in ".", or if it is absolute.
+std::string JoinPath(string_view directory, string_view name);
+// Without "." and ".." parts, doubled slashes or a trailing one.
+std::string NormalPath(const std::string& path);
+// Whether a name from a config can be joined to a directory without leaving it.
+bool IsPlainFileName(string_view name);
+
+}  // namespace tronc

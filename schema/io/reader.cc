@@ -1,0 +1,84 @@
+#include "schema/io/reader.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "schema/io/encoding.h"
+#include "schema/io/json_reader.h"
+#include "schema/io/yaml_reader.h"
+
+namespace tronc {
+namespace {
+
+// kubectl's own test: a stream that opens with a brace is JSON. A YAML flow mapping does too, but
+// its first key is not in double quotes.
+bool LooksLikeJson(string_view text) {
+  text = absl::StripLeadingAsciiWhitespace(text);
+  return absl::StartsWith(text, "{") &&
+         absl::StartsWith(absl::StripLeadingAsciiWhitespace(text.substr(1)), "\"");
+}
+
+}  // namespace
+
+Node Reader::Decode(const std::string& path, absl::StatusOr<std::string> bytes,
+                    size_t limit) const {
+  if (absl::IsNotFound(bytes.status())) return {};
+  if (!bytes.ok()) {
+    const Origin origin{&sources_.Add(path, "")};
+    if (absl::IsOutOfRange(bytes.status())) {
+      findings_.Report(Rule::kInputLimit, origin, path, " is larger than ", limit >> 20, " MiB")
+          .Help("split the file");
+    } else {
+      findings_.Report(Rule::kUnreadableFile, origin, "cannot read ", path, ": ",
+                       bytes.status().message())
+          .Help("make it a readable, regular file");
+    }
+    return Node::Invalid(origin);
+  }
+  const SourceFile& file = sources_.Add(path, ToUtf8(*std::move(bytes)));
+  return CheckUtf8(file, findings_) ? Node(file.text(), {&file}) : Node::Invalid({&file});
+}
+
+Node Reader::ReadText(const std::string& path) const {
+  return Decode(path, files_.Read(path, kConfigLimits.bytes), kConfigLimits.bytes);
+}
+
+Node Reader::ParseConfig(const Node& text) const {
+  if (!text.has_value()) return text;
+  const SourceFile& file = *text.origin().file;
+  if (file.path().ends_with(".json")) return ReadJson(file, {}, arena_, findings_);
+
+  const Node documents = ReadYaml(file, {}, arena_, findings_);
+  if (documents.invalid()) return documents;
+  if (documents.empty()) return Node::Null().At({&file});
+  if (documents.size() == 1) return documents.items()[0];
+  const Origin second = documents.items()[1].origin();
+  const size_t marker = file.text().substr(0, second.offset).rfind("\n---");
+  findings_
+      .Report(Rule::kSyntax,
+              marker == string_view::npos ? second
+                                          : Origin{&file, static_cast<uint32_t>(marker + 1), 3},
+              file.path(), " holds a second YAML document")
+      .Help("remove this --- line: a config is one document");
+  return Node::Invalid({&file});
+}
+
+Node Reader::ReadConfig(const std::string& path) const { return ParseConfig(ReadText(path)); }
+
+Node Reader::ReadNamedConfig(const std::string& path) const {
+  return ParseConfig(
+      Decode(path, files_.ReadStream(path, kConfigLimits.bytes), kConfigLimits.bytes));
+}
+
+Node Reader::ReadDocuments(const std::string& path, const ReadOptions& options) const {
+  const Node text = Decode(path == "-" ? "<stdin>" : path,
+                           files_.ReadStream(path, options.limits.bytes), options.limits.bytes);
+  if (!text.has_value()) return text;
+  const SourceFile& file = *text.origin().file;
+  if (!LooksLikeJson(file.text()) && !path.ends_with(".json")) {
+    return ReadYaml(file, options, arena_, findings_);
+  }
+  const Node document = ReadJson(file, options, arena_, findings_);
+  return document.invalid() ? document : arena_.List({document}).At({&file});
+}
+
+}  // namespace tronc

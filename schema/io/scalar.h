@@ -1,0 +1,25 @@
+// How YAML types an unquoted scalar. The reader and every writer share this one classifier.
+#pragma once
+
+#include "schema/node.h"
+
+namespace tronc {
+
+enum class Dialect {
+  kPaasta,   // YAML 1.1, as PyYAML's safe loader types it.
+  kKubectl,  // As kubectl types it: `y` is true and `1e3` a number, but `12:30` is a string.
+};
+
+// The value of an unquoted scalar. A string keeps pointing at `text`.
+Node ResolvePlain(string_view text, Dialect dialect);
+
+// Whether YAML 1.1, YAML 1.2 and kubectl all read the unquoted text back as that same string.
+bool IsSafeUnquoted(string_view text);
+
+// A null, boolean or number, spelt so that YAML 1.1, YAML 1.2 and JSON agree on it.
+std::string ScalarLiteral(const Node& scalar);
+
+// Appends the text in double quotes, with only the escapes that JSON and YAML share.
+void AppendQuoted(string_view text, std::string& out);
+
+}  // namespace tronc
