@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.25)
+project(tronc VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Compiles Tron and PaaSTA job configs to Kubernetes pods")
+
+option(TRONC_TESTS "Build the unit tests" OFF)
+option(TRONC_WERROR "Treat compiler warnings as errors" OFF)
+option(TRONC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TRONC_STATIC "Link the program statically where the archives exist" ${PROJECT_IS_TOP_LEVEL})
+option(TRONC_UNITY "Compile each directory as one translation unit" OFF)
+option(TRONC_PRECOMPILE "Precompile the headers that most files include" ON)
+option(TRONC_ACCELERATE "Use ccache and mold if they are installed" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Toolchain.cmake)
+include(cmake/StaticLinking.cmake)
+include(cmake/Layers.cmake)
+include(cmake/Embed.cmake)
+
+add_subdirectory(schema)
+add_subdirectory(system_config)
+add_subdirectory(compiler)
+
+add_library(tronc STATIC)
+add_library(tronc::tronc ALIAS tronc)
+target_compile_features(tronc PUBLIC cxx_std_20)
+target_include_directories(tronc PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/schema/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/compiler/include>)
+target_link_libraries(tronc PRIVATE tronc_schema tronc_system_config tronc_compiler)
+
+add_subdirectory(tools)
+
+if(TRONC_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,47 @@
+# tronc_options: what every file of the project is compiled with.
+
+add_library(tronc_options INTERFACE)
+target_compile_features(tronc_options INTERFACE cxx_std_20)
+target_compile_definitions(tronc_options INTERFACE TRONC_VERSION="${PROJECT_VERSION}")
+
+set(TRONC_GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(tronc_options INTERFACE
+  ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/schema/include
+  ${PROJECT_SOURCE_DIR}/compiler/include
+  ${TRONC_GENERATED_DIR})
+
+target_link_libraries(tronc_options INTERFACE
+  absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::hash
+  absl::inlined_vector absl::int128 absl::node_hash_map absl::status absl::statusor
+  absl::str_format absl::strings absl::time Threads::Threads)
+
+# A designated initialiser leaves fields out on purpose.
+target_compile_options(tronc_options INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TRONC_WERROR}>:-Werror>)
+
+# GCC 12 sees overlapping copies in ordinary std::string code (GCC bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(tronc_options INTERFACE -Wno-restrict)
+endif()
+
+if(TRONC_SANITIZE)
+  target_compile_options(tronc_options INTERFACE
+    -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_link_options(tronc_options INTERFACE -fsanitize=address,undefined)
+endif()
+
+if(TRONC_ACCELERATE)
+  find_program(TRONC_CCACHE ccache)
+  if(TRONC_CCACHE)
+    # Without these two settings ccache passes over any file that uses a precompiled header.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${TRONC_CCACHE})
+    target_compile_options(tronc_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+  endif()
+
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -fuse-ld=mold TRONC_HAS_MOLD)
+  if(TRONC_HAS_MOLD)
+    target_link_options(tronc_options INTERFACE -fuse-ld=mold)
+  endif()
+endif()

@@ -1,0 +1,1 @@
+tronc_add_layer(tronc_system_config .)
