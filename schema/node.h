@@ -34,7 +34,7 @@ class Node {
   constexpr Node() : integer_(0) {}
   constexpr Node(string_view text, Origin origin = {})
       : Node(Type::kString, text.data(), text.size(), origin) {}
-  constexpr Node(const char* text) : Node(string_view(text)) {}
+  constexpr Node(const char* text, Origin origin = {}) : Node(string_view(text), origin) {}
   constexpr Node(bool value) : integer_(value ? 1 : 0), type_(Type::kBool) {}
   constexpr Node(int value) : Node(int64_t{value}) {}
   constexpr Node(int64_t value) : integer_(value), type_(Type::kInt) {}

@@ -14,15 +14,8 @@ namespace {
 // text that it has already accepted.
 class JsonEvents {
  public:
-  JsonEvents(const SourceFile& file, size_t start, TreeBuilder& builder, Arena& arena,
-             Findings& findings)
-      : file_(file),
-        text_(file.text()),
-        start_(start),
-        cursor_(start),
-        builder_(builder),
-        arena_(arena),
-        findings_(findings) {}
+  JsonEvents(const SourceFile& file, TreeBuilder& builder, Arena& arena, Findings& findings)
+      : file_(file), text_(file.text()), builder_(builder), arena_(arena), findings_(findings) {}
 
   // NOLINTBEGIN(readability-identifier-naming): the names are nlohmann's.
   bool null() { return Literal(Node::Null()); }
@@ -57,7 +50,7 @@ class JsonEvents {
     const size_t dash = problem.find(" - ");
     problem.remove_prefix(dash != string_view::npos ? dash + 3 : problem.find("] ") + 2);
     problem = problem.substr(0, problem.find("; last read"));
-    const size_t offset = std::min(start_ + std::max<size_t>(position, 1) - 1, text_.size());
+    const size_t offset = std::min(std::max<size_t>(position, 1) - 1, text_.size());
     ReportJsonError(problem, {&file_, static_cast<uint32_t>(offset), 1}, findings_);
     return false;
   }
@@ -91,8 +84,7 @@ class JsonEvents {
 
   const SourceFile& file_;
   string_view text_;
-  size_t start_;
-  size_t cursor_;
+  size_t cursor_ = 0;
   TreeBuilder& builder_;
   Arena& arena_;
   Findings& findings_;
@@ -100,18 +92,17 @@ class JsonEvents {
 
 }  // namespace
 
-Node ReadJson(const SourceFile& file, const ReadOptions& options, Arena& arena, Findings& findings,
-              size_t start) {
-  const string_view text = file.text().substr(start);
+Node ReadJson(const SourceFile& file, const ReadOptions& options, Arena& arena,
+              Findings& findings) {
+  const string_view text = file.text();
   // nlohmann would pass over a byte order mark and stop at a NUL, out of step with the cursor.
   const size_t stray = text.substr(0, 1) == "\xEF" ? 0 : text.find('\0');
   if (stray != string_view::npos) {
-    ReportJsonError("unexpected character", {&file, static_cast<uint32_t>(start + stray), 1},
-                    findings);
+    ReportJsonError("unexpected character", {&file, static_cast<uint32_t>(stray), 1}, findings);
     return Node::Invalid({&file});
   }
   TreeBuilder builder(options, arena, findings);
-  JsonEvents events(file, start, builder, arena, findings);
+  JsonEvents events(file, builder, arena, findings);
   if (!nlohmann::json::sax_parse(text.begin(), text.end(), &events)) return Node::Invalid({&file});
   return builder.TakeRoot();
 }
