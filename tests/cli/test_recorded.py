@@ -1,0 +1,14 @@
+"""Holds the program to the answers in tests/recorded."""
+
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize("suite", ["pods", "tronfig"])
+def test_matches_upstream(tronc, repository, suite):
+    data = repository / "tests" / "recorded"
+    done = tronc.run(
+        [sys.executable, data / "check", tronc.binary, suite, "--data", data], timeout=600
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
