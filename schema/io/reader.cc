@@ -28,8 +28,9 @@ Node Reader::Decode(const std::string& path, absl::StatusOr<std::string> bytes,
       findings_.Report(Rule::kInputLimit, origin, path, " is larger than ", limit >> 20, " MiB")
           .Help("split the file");
     } else {
-      findings_.Report(Rule::kUnreadableFile, origin, "cannot read ", path, ": ",
-                       bytes.status().message())
+      findings_
+          .Report(Rule::kUnreadableFile, origin, "cannot read ", path, ": ",
+                  bytes.status().message())
           .Help("make it a readable, regular file");
     }
     return Node::Invalid(origin);

@@ -48,11 +48,13 @@ std::optional<Node> IntegerInBase(string_view spaced, int base) {
   const std::string digits = WithoutUnderscores(spaced);
   if (digits.empty() || digits[0] == '-') return std::nullopt;
   int64_t value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  const auto [end, error] =
+      std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
   if (end != digits.data() + digits.size()) return std::nullopt;
   if (error == std::errc()) return value;
   double large = std::numeric_limits<double>::max();
-  return base == 10 && absl::SimpleAtod(digits, &large) ? large : std::numeric_limits<double>::max();
+  return base == 10 && absl::SimpleAtod(digits, &large) ? large
+                                                        : std::numeric_limits<double>::max();
 }
 
 std::optional<Node> DecimalFloat(string_view text) {

@@ -10,6 +10,9 @@ enum class Dialect {
   kKubectl,  // As kubectl types it: `y` is true and `1e3` a number, but `12:30` is a string.
 };
 
+// Past this, YAML needs a key to be marked with `?`. Escapes can make a key six times as long.
+inline constexpr size_t kLongestImplicitKey = 160;
+
 // The value of an unquoted scalar. A string keeps pointing at `text`.
 Node ResolvePlain(string_view text, Dialect dialect);
 

@@ -64,7 +64,8 @@ void ReportYamlError(string_view problem, Origin origin, string_view context, Or
                     absl::StrContains(problem, "expected ':'");
   Finding& finding = findings.Report(Rule::kSyntax, late ? start.Or(origin) : origin,
                                      FileName(origin), " is not valid YAML: ", problem);
-  if (start.position().line != finding.place.origin.position().line) finding.Related(start, context);
+  if (start.position().line != finding.place.origin.position().line)
+    finding.Related(start, context);
   finding.Help(YamlHint(problem, context, finding.place.origin));
 }
 

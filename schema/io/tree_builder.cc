@@ -144,8 +144,8 @@ void TreeBuilder::SettleRepeatedKeys(size_t first_own) {
       ++kept;
     } else if (own.empty() || own[slot]) {
       findings_
-          .Report(Rule::kDuplicateKey, entry.key.origin(), "the key ",
-                  Quote(PythonText(entry.key)), " is repeated")
+          .Report(Rule::kDuplicateKey, entry.key.origin(), "the key ", Quote(PythonText(entry.key)),
+                  " is repeated")
           .Label("this value is used")
           .Related(entries_[slot].key.origin(), "this one is lost")
           .Help("remove or rename one of the two");

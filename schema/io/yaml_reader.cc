@@ -53,7 +53,8 @@ class YamlEvents {
     const uint32_t offset = parser_.error == YAML_READER_ERROR
                                 ? static_cast<uint32_t>(parser_.problem_offset)
                                 : Offset(parser_.problem_mark);
-    const Origin start = context.empty() ? Origin{} : Origin{&file_, Offset(parser_.context_mark), 1};
+    const Origin start =
+        context.empty() ? Origin{} : Origin{&file_, Offset(parser_.context_mark), 1};
     ReportYamlError(problem, {&file_, offset, 1}, context, start, findings);
   }
 
@@ -147,7 +148,8 @@ class YamlReader {
   bool Scalar(const yaml_event_t& event, Origin origin) {
     if (builder_.skipping()) return true;
     const auto& scalar = event.data.scalar;
-    const string_view text = Keep({reinterpret_cast<const char*>(scalar.value), scalar.length}, origin);
+    const string_view text =
+        Keep({reinterpret_cast<const char*>(scalar.value), scalar.length}, origin);
     const string_view tag = View(scalar.tag);
     const bool plain = scalar.plain_implicit != 0;
     if (plain && text == "<<") return builder_.AddMergeKey(origin);
@@ -227,7 +229,8 @@ class YamlReader {
 
 }  // namespace
 
-Node ReadYaml(const SourceFile& file, const ReadOptions& options, Arena& arena, Findings& findings) {
+Node ReadYaml(const SourceFile& file, const ReadOptions& options, Arena& arena,
+              Findings& findings) {
   std::vector<Node> documents;
   if (!YamlReader(file, options, arena, findings).Read(documents)) return Node::Invalid({&file});
   return arena.List(documents).At({&file});

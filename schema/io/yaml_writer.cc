@@ -7,9 +7,6 @@
 namespace tronc {
 namespace {
 
-// Past this, YAML needs a key to be marked with `?`. Escapes can make a key six times as long.
-constexpr size_t kLongestImplicitKey = 160;
-
 bool IsBlock(const Node& node) { return (node.is_map() || node.is_list()) && !node.empty(); }
 
 void AppendInline(const Node& node, std::string& out) {
