@@ -12,7 +12,8 @@ namespace {
 std::string Md5(absl::string_view text) {
   MD5_CTX context;
   MD5Init(&context);
-  if (!text.empty()) MD5Update(&context, reinterpret_cast<const uint8_t*>(text.data()), text.size());
+  if (!text.empty())
+    MD5Update(&context, reinterpret_cast<const uint8_t*>(text.data()), text.size());
   std::string digest(MD5_DIGEST_LENGTH, '\0');
   MD5Final(reinterpret_cast<uint8_t*>(digest.data()), &context);
   return digest;
