@@ -25,7 +25,7 @@ struct Finding {
   Place place;
   std::vector<Place> related;
   std::vector<std::string> help;
-  std::string subject;          // The service, job or action at fault. Empty: all of them.
+  std::string subject;           // The service, job or action at fault. Empty: all of them.
   bool follows_subject = false;  // The message is a sentence that lacks its subject.
   bool unproven = false;         // A missing file might excuse it, so `validate` only warns.
 
