@@ -65,6 +65,8 @@ struct Origin {
 class Sources {
  public:
   const SourceFile& Add(std::string path, std::string text);
+  // Not while another thread adds.
+  const std::deque<SourceFile>& all() const { return files_; }
 
  private:
   std::mutex mutex_;

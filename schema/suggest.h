@@ -17,6 +17,7 @@ class Speller {
   void Consider(string_view candidate);
   // `did you mean "x"?`, if any candidate was close enough.
   std::optional<std::string> Suggestion() const;
+  const std::string& best() const { return best_; }
 
  private:
   std::string written_;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "schema/arena.h"
+
+namespace tronc {
+
+enum class Operator : uint8_t { kIn, kNotIn, kExists, kDoesNotExist, kGt, kLt };
+
+string_view OperatorName(Operator op);
+std::optional<Operator> ParseOperator(string_view name);
+
+// A test of one node label.
+struct Requirement {
+  Node key;
+  Operator op = Operator::kIn;
+  Node values;  // A list of strings.
+  Origin origin;
+
+  // Whether a node passes, given its value for the label, if it has one.
+  bool Matches(std::optional<string_view> value) const;
+  // "zone in (a, b)".
+  std::string ToString() const;
+  // As an item of matchExpressions.
+  Node ToNode(Arena& arena) const;
+};
+
+// A label value as Gt and Lt read it: a decimal 64-bit integer, so that "010" is ten.
+std::optional<int64_t> ParseLabelInteger(string_view text);
+
+}  // namespace tronc

@@ -1,0 +1,52 @@
+// An action's command, which is a Python format string.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "schema/finding.h"
+#include "schema/node.h"
+
+namespace tronc {
+
+struct DateFormat {
+  enum class Unit : uint8_t { kSecond, kMinute, kHour, kDay, kMonth, kYear };
+
+  string_view name;
+  Unit unit;             // What +N and -N count.
+  string_view strftime;  // Empty for the day number.
+};
+
+struct CommandPart {
+  enum class Kind : uint8_t {
+    kText,
+    kActionName,
+    kNode,
+    kRunId,
+    kJobName,
+    kManual,
+    kCleanupStatus,
+    kDate,
+    kLastSuccess,  // A date of the last successful run.
+    kContext,      // A key of MASTER's command_context.
+  };
+
+  Kind kind = Kind::kText;
+  string_view text;  // Of a variable, without its braces.
+  Origin origin;
+  const DateFormat* date = nullptr;
+  int64_t offset = 0;
+};
+
+using CommandParts = std::vector<CommandPart>;
+
+// `context` is MASTER's command_context, or invalid if there is no telling what that holds.
+std::optional<CommandParts> ParseCommand(const Node& written, const Node& context,
+                                         Findings& findings);
+
+// The value of a date variable for a run at `time`. The arithmetic is on the zone's wall clock.
+std::string RenderDate(const CommandPart& part, absl::Time time, absl::TimeZone zone);
+
+}  // namespace tronc

@@ -1,0 +1,166 @@
+// The daily and groc grammars, which both name days and one time of day.
+#include <algorithm>
+#include <span>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "schema/text.h"
+#include "schema/tron/schedule_grammars.h"
+
+namespace tronc {
+namespace {
+
+constexpr string_view kDayLetters = "UMTWRFS";
+constexpr string_view kGrocHelp =
+    R"(write "cron */5 * * * *", "daily 04:00 MWF" or "every monday at 04:00")";
+
+Schedule AtMidnight() { return {.minutes = 1, .hours = 1}; }
+
+bool ParseClock(string_view text, const ScheduleText& source, Schedule& schedule) {
+  const std::vector<string_view> parts = absl::StrSplit(text, ':');
+  std::array<int64_t, 3> numbers{};
+  bool good = parts.size() == 2 || parts.size() == 3;
+  for (size_t i = 0; good && i < parts.size(); ++i) {
+    numbers[i] = ParseDigits(parts[i]).value_or(60);
+    good = parts[i].size() <= 2 && numbers[i] < (i == 0 ? 24 : 60);
+  }
+  if (!good) {
+    source.Refuse(text, Quote(text), " is no time of day").Help("use 00:00 to 23:59");
+    return false;
+  }
+  schedule.hours.reset().set(numbers[0]);
+  schedule.minutes.reset().set(numbers[1]);
+  schedule.second = static_cast<int>(numbers[2]);
+  return true;
+}
+
+std::optional<size_t> FindName(string_view word, std::span<const string_view> names,
+                               size_t shortest) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    const bool right_length =
+        word.size() == names[i].size() || (word.size() >= shortest && word.size() <= 3);
+    if (right_length && absl::StartsWithIgnoreCase(names[i], word)) return i;
+  }
+  return std::nullopt;
+}
+
+std::optional<size_t> GrocWeekday(string_view word) {
+  if (word.size() != 1) return FindName(word, kWeekdayNames, 2);
+  const size_t day = kDayLetters.find(absl::ascii_toupper(word[0]));
+  return day != string_view::npos ? std::optional(day) : std::nullopt;
+}
+
+std::optional<size_t> GrocMonth(string_view word) {
+  const std::optional<size_t> index = FindName(word, kMonthNames, 3);
+  return index ? std::optional(*index + 1) : std::nullopt;
+}
+
+std::optional<size_t> GrocOrdinal(string_view word) {
+  for (const string_view suffix : {"st", "nd", "rd", "th"}) {
+    if (!absl::EndsWithIgnoreCase(word, suffix)) continue;
+    const int64_t number = ParseDigits(word.substr(0, word.size() - 2)).value_or(0);
+    if (number >= 1 && number <= 31) return static_cast<size_t>(number);
+  }
+  return std::nullopt;
+}
+
+class GrocWords {
+ public:
+  explicit GrocWords(string_view text) : words_(SplitWords(text)) {}
+
+  string_view next() const { return at_ < words_.size() ? words_[at_] : ""; }
+
+  bool Take(string_view word) {
+    const bool found = absl::EqualsIgnoreCase(next(), word);
+    at_ += found ? 1 : 0;
+    return found;
+  }
+
+  std::optional<Schedule::Set> TakeList(std::optional<size_t> (*parse)(string_view)) {
+    Schedule::Set set;
+    for (const string_view item : absl::StrSplit(next(), ',')) {
+      const std::optional<size_t> value = parse(item);
+      if (!value) return std::nullopt;
+      set.set(*value);
+    }
+    ++at_;
+    return set;
+  }
+
+ private:
+  std::vector<string_view> words_;
+  size_t at_ = 0;
+};
+
+std::nullopt_t Unexpected(const GrocWords& words, const ScheduleText& source) {
+  const bool bare_cron =
+      SplitWords(source.whole.text()).size() == 5 && absl::StrContains(source.whole.text(), '*');
+  source
+      .Refuse(words.next(),
+              words.next().empty() ? "it ends too soon" : "unexpected " + Quote(words.next()))
+      .Help(bare_cron ? "put the word cron in front of a cron expression" : kGrocHelp);
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool ParseDayLetters(string_view letters, const ScheduleText& source, Schedule& schedule) {
+  schedule.weekdays.reset();
+  for (const char letter : letters) {
+    const size_t day = kDayLetters.find(absl::ascii_toupper(letter));
+    if (day == string_view::npos) {
+      source.Refuse(letters, Quote(letters), " is no list of days")
+          .Help("use the letters U M T W R F S for Sunday to Saturday, with no spaces: MWF");
+      return false;
+    }
+    schedule.weekdays.set(day);
+  }
+  return true;
+}
+
+std::optional<Schedule> ParseDaily(string_view text, const ScheduleText& source) {
+  const std::vector<string_view> words = SplitWords(text);
+  Schedule schedule = AtMidnight();
+  if (!words.empty() && !ParseClock(words[0], source, schedule)) return std::nullopt;
+  if (words.size() > 1 && !ParseDayLetters(words[1], source, schedule)) return std::nullopt;
+  if (words.size() > 2) {
+    source.Report(Rule::kScheduleSurprise, words[2], "Tron ignores the schedule from here on")
+        .Help("write the days as one word, such as MWF");
+  }
+  return schedule;
+}
+
+std::optional<Schedule> ParseGroc(string_view text, const ScheduleText& source) {
+  GrocWords words(text);
+  Schedule schedule = AtMidnight();
+  const string_view which = words.next();
+  std::optional<Schedule::Set> ordinals;
+  if (!words.Take("every") && !(ordinals = words.TakeList(GrocOrdinal))) {
+    return Unexpected(words, source);
+  }
+  if (const auto weekdays = words.Take("day") ? std::nullopt : words.TakeList(GrocWeekday)) {
+    schedule.weekdays = *weekdays;
+    schedule.weeks = ordinals.value_or(schedule.weeks);
+  } else {
+    schedule.days = ordinals.value_or(schedule.days);
+  }
+  if ((schedule.weeks & ~Schedule::Range(1, 5)).any()) {
+    source.Refuse(which, "a month has a weekday 5 times at most").Help("use 1st to 5th");
+    return std::nullopt;
+  }
+  if ((words.Take("in") || words.Take("of")) && !words.Take("month")) {
+    const std::optional<Schedule::Set> months = words.TakeList(GrocMonth);
+    if (!months) return Unexpected(words, source);
+    schedule.months = *months;
+  }
+  if (words.Take("at") || !words.next().empty()) {
+    const string_view time = words.next();
+    if (time.size() != 5 || time[2] != ':') return Unexpected(words, source);
+    if (!ParseClock(time, source, schedule)) return std::nullopt;
+    words.Take(time);
+  }
+  if (!words.next().empty()) return Unexpected(words, source);
+  return schedule;
+}
+
+}  // namespace tronc

@@ -1,0 +1,157 @@
+#include "schema/tron/schedule.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "schema/shape/type_hints.h"
+#include "schema/suggest.h"
+#include "schema/tron/duration.h"
+#include "schema/tron/schedule_grammars.h"
+
+namespace tronc {
+namespace {
+
+// The calendar repeats itself within 40 years, even across a century without a leap day.
+constexpr int kCalendarCycle = 40 * 366;
+
+std::optional<Schedule> ReadText(const Node& written, Findings& findings) {
+  const ScheduleText source{written, findings};
+  const string_view text = absl::StripAsciiWhitespace(written.text());
+  const string_view first = text.substr(0, text.find_first_of(" \t\n"));
+  if (first == "daily") return ParseDaily(text.substr(first.size()), source);
+  if (first != "cron") return ParseGroc(text, source);
+  const string_view rest = absl::StripAsciiWhitespace(text.substr(first.size()));
+  std::optional<Schedule> schedule = ParseCron(rest, source);
+  if (schedule && rest[0] == '@') {
+    source.Report(Rule::kPaastaRefuses, rest, "`paasta validate` refuses this form of schedule")
+        .Help("write {type: cron, value: \"", rest, "\"}");
+  }
+  return schedule;
+}
+
+// The members of a mapping are strings, but YAML reads an unquoted 14:00:00 as a number.
+bool HasOnlyStrings(const Node& written, std::initializer_list<string_view> keys,
+                    Findings& findings) {
+  for (const string_view key : keys) {
+    const Node& value = written[key];
+    if (!value.has_value() || value.is_string()) continue;
+    findings
+        .Report(Rule::kInvalidSchedule, value.origin(), "the schedule's ", key,
+                " must be a string, not ", DescribeType(value.type()))
+        .Help(TypeHint(value, shapes::String()));
+    return false;
+  }
+  return true;
+}
+
+void ReportOtherKeys(const Node& written, std::initializer_list<string_view> known, Rule rule,
+                     Findings& findings) {
+  for (const auto& [key, value] : written.entries()) {
+    if (std::ranges::count(known, key.text()) > 0) continue;
+    findings.Report(rule, key.origin(), "this form of schedule has no key ", Quote(PythonText(key)))
+        .Suggest(DidYouMean(key.text(), known), "remove it");
+  }
+}
+
+std::optional<Schedule> ReadUntyped(const Node& written, Findings& findings) {
+  if (written["start_time"].absent() && written["days"].absent()) {
+    findings.Report(Rule::kInvalidSchedule, written.origin(), "the schedule has no type")
+        .Help("write {type: cron, value: \"0 4 * * *\"} or {start_time: \"04:00\", days: MWF}");
+    return std::nullopt;
+  }
+  if (!HasOnlyStrings(written, {"start_time", "days"}, findings)) return std::nullopt;
+  ReportOtherKeys(written, {"start_time", "days"}, Rule::kIgnoredKey, findings);
+  const Node& time = written["start_time"];
+  std::optional<Schedule> schedule = ParseDaily(time.text(), {time, findings});
+  const Node& days = written["days"];
+  if (schedule && !days.empty() && !ParseDayLetters(days.text(), {days, findings}, *schedule)) {
+    return std::nullopt;
+  }
+  return schedule;
+}
+
+std::optional<Schedule> ReadTyped(const Node& written, Findings& findings) {
+  if (!HasOnlyStrings(written, {"type", "value", "jitter"}, findings)) return std::nullopt;
+  ReportOtherKeys(written, {"type", "value", "jitter"}, Rule::kInvalidSchedule, findings);
+  const string_view type = written["type"].text();
+  const auto parse = type == "cron"         ? ParseCron
+                     : type == "daily"      ? ParseDaily
+                     : type == "groc daily" ? ParseGroc
+                                            : nullptr;
+  const Node& value = written["value"];
+  if (parse == nullptr || !value.is_string()) {
+    findings
+        .Report(
+            Rule::kInvalidSchedule, written["type"].origin(),
+            parse != nullptr ? "the schedule has no value" : "unknown schedule type " + Quote(type))
+        .Help("give a type of cron, daily or \"groc daily\", and a value");
+    return std::nullopt;
+  }
+  std::optional<Schedule> schedule =
+      parse(absl::StripAsciiWhitespace(value.text()), {value, findings});
+  const Node& jitter = written["jitter"];
+  if (!schedule || jitter.empty()) return schedule;
+  if (const auto seconds = ParseDuration(absl::StripAsciiWhitespace(jitter.text()))) {
+    schedule->jitter_seconds = *seconds;
+    return schedule;
+  }
+  findings.Report(Rule::kInvalidSchedule, jitter.origin(), "the schedule's jitter must be ",
+                  kDuration.expected, ", not ", Quote(jitter.text()));
+  return std::nullopt;
+}
+
+}  // namespace
+
+Schedule::Set Schedule::Range(int first, int last) {
+  return {(uint64_t{2} << last) - (uint64_t{1} << first)};
+}
+
+bool Schedule::RunsOn(absl::CivilDay day) const {
+  const size_t weekday = (static_cast<size_t>(absl::GetWeekday(day)) + 1) % 7;
+  return months[day.month()] && weekdays[weekday] && weeks[(day.day() + 6) / 7] &&
+         (days[day.day()] || (last_day && (day + 1).day() == 1));
+}
+
+bool Schedule::EverRuns() const {
+  // No grammar limits both days and weekdays, and every month has the first 29 days in some year.
+  if (last_day || (days & Range(1, 29)).any()) return true;
+  for (absl::CivilMonth month(2000, 1); month.year() == 2000; ++month) {
+    const int length = (absl::CivilDay(month + 1) - 1).day();
+    if (months[month.month()] && (days & Range(1, length)).any()) return true;
+  }
+  return false;
+}
+
+// A time that a clock change skips or repeats gives one run, as in Tron.
+std::vector<absl::Time> Schedule::NextRuns(absl::Time after, absl::TimeZone zone,
+                                           size_t count) const {
+  std::vector<absl::Time> runs;
+  absl::CivilDay day = absl::ToCivilDay(after, zone);
+  for (int idle = 0; idle < kCalendarCycle && runs.size() < count; ++idle, ++day) {
+    if (!RunsOn(day)) continue;
+    for (int minute = 0; minute < 24 * 60 && runs.size() < count; ++minute) {
+      if (!hours[minute / 60] || !minutes[minute % 60]) continue;
+      const absl::Time run = zone.At(absl::CivilSecond(day) + minute * 60 + second).pre;
+      if (run > (runs.empty() ? after : runs.back())) runs.push_back(run);
+    }
+    idle = 0;
+  }
+  return runs;
+}
+
+std::optional<Schedule> ReadSchedule(const Node& written, Findings& findings) {
+  if (!written.has_value()) return std::nullopt;
+  std::optional<Schedule> schedule = written.is_string()        ? ReadText(written, findings)
+                                     : written["type"].absent() ? ReadUntyped(written, findings)
+                                                                : ReadTyped(written, findings);
+  if (schedule && !schedule->EverRuns()) {
+    findings
+        .Report(Rule::kNeverRuns, written["value"].origin().Or(written.origin()),
+                "the schedule names only dates that do not exist")
+        .Help(
+            "choose a day that the month has, or set enabled: false to keep the job from running");
+  }
+  return schedule;
+}
+
+}  // namespace tronc

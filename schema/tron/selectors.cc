@@ -1,0 +1,107 @@
+#include "schema/tron/selectors.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "schema/kube/names.h"
+
+namespace tronc {
+namespace {
+
+constexpr std::array<std::pair<string_view, string_view>, 8> kAliases = {{
+    {"instance_type", kInstanceTypeLabel},
+    {"instance-type", kInstanceTypeLabel},
+    {"datacenter", "yelp.com/datacenter"},
+    {"ecosystem", "yelp.com/ecosystem"},
+    {"habitat", "yelp.com/habitat"},
+    {"hostname", "yelp.com/hostname"},
+    {"region", "yelp.com/region"},
+    {"superregion", "yelp.com/superregion"},
+}};
+
+bool IsSelectorKey(string_view text) {
+  const auto inner = [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.' || c == '/';
+  };
+  return text.size() >= 2 && absl::ascii_isalnum(text.front()) &&
+         absl::ascii_isalnum(text.back()) && std::ranges::all_of(text, inner);
+}
+
+constexpr Pattern kSelectorKey{
+    "^[a-zA-Z0-9][-a-zA-Z0-9_./]*[a-zA-Z0-9]$", IsSelectorKey,
+    "a label of two or more letters, digits and -_./ with a letter or digit at each end"};
+
+// The key that holds an operator's operand, if it takes one.
+string_view OperandKey(Operator op) {
+  if (op == Operator::kIn || op == Operator::kNotIn) return "values";
+  return op == Operator::kGt || op == Operator::kLt ? "value" : "";
+}
+
+bool HasRightOperand(const Node& test, Operator op, Findings& findings) {
+  const string_view wanted = OperandKey(op);
+  for (const string_view key : {"values", "value"}) {
+    if (key == wanted || test[key].absent()) continue;
+    if (test[key].invalid()) return false;
+    findings
+        .Report(Rule::kConflictingKeys, test.KeyOrigin(key), "the operator ", OperatorName(op),
+                " takes no ", key)
+        .Help(wanted.empty() ? "remove it" : absl::StrCat("use ", wanted));
+    return false;
+  }
+  if (!wanted.empty() && test[wanted].absent()) {
+    findings
+        .Report(Rule::kMissingKey, test.origin(), "the operator ", OperatorName(op),
+                " needs the key ", wanted)
+        .Help("add ", wanted == "values" ? "values: [a, b]" : "value: 8");
+  }
+  return wanted.empty() || test[wanted].has_value();
+}
+
+}  // namespace
+
+Shape SelectorsShape() {
+  using namespace shapes;
+  Shape test = Object({
+      Required("operator", OneOf({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"})),
+      {"values", Strings().Unique(), "For `In` and `NotIn`."},
+      {"value", Int(), "For `Gt` and `Lt`."},
+  });
+  return MapOf(String() | ListOf(String() | std::move(test)).Unique()).WithKeys(kSelectorKey);
+}
+
+Node ResolveLabel(const Node& written) {
+  for (const auto& [alias, label] : kAliases) {
+    if (alias == written.text()) return {label, written.origin()};
+  }
+  return written;
+}
+
+std::vector<Requirement> ReadRequirements(const Entry& selector, Arena& arena, Findings& findings) {
+  const std::span<const Node> items = selector.value.items();
+  const Node key = ResolveLabel(selector.key);
+  if (items.empty()) return {};
+  if (std::ranges::all_of(items, &Node::is_string)) {
+    return {{key, Operator::kIn, selector.value, key.origin()}};
+  }
+  std::vector<Requirement> requirements;
+  for (const Node& test : items) {
+    if (test.is_string()) {
+      findings
+          .Report(Rule::kWrongType, test.origin(), selector.key.text(),
+                  " mixes values with operators")
+          .Help("write it as {operator: In, values: [", test.text(), "]}");
+      continue;
+    }
+    const Operator op = ParseOperator(test["operator"].text()).value_or(Operator::kIn);
+    if (!HasRightOperand(test, op, findings)) continue;
+    const Node& bound = test["value"];
+    const Node values = bound.is_int()
+                            ? arena.List({arena.Text(bound.integer()).At(bound.origin())})
+                            : test["values"].Or(Node::List({}));
+    requirements.push_back({key, op, values, items.size() == 1 ? key.origin() : test.origin()});
+  }
+  return requirements;
+}
+
+}  // namespace tronc

@@ -1,0 +1,21 @@
+// PaaSTA's syntax for choosing nodes, which actions and the system config share.
+#pragma once
+
+#include <vector>
+
+#include "schema/finding.h"
+#include "schema/kube/requirement.h"
+#include "schema/shape/shape.h"
+
+namespace tronc {
+
+// A mapping from a label to a string, a list of strings, or a list of operators.
+Shape SelectorsShape();
+
+// Applies aliases such as `instance_type` and `habitat`.
+Node ResolveLabel(const Node& written);
+
+// The requirements of one conforming selector whose value is a list.
+std::vector<Requirement> ReadRequirements(const Entry& selector, Arena& arena, Findings& findings);
+
+}  // namespace tronc
