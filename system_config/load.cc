@@ -1,0 +1,115 @@
+#include "system_config/load.h"
+
+#include <set>
+
+#include "absl/container/flat_hash_map.h"
+#include "schema/io/json_reader.h"
+#include "schema/io/reader.h"
+#include "schema/text.h"
+
+namespace tronc {
+namespace {
+
+// `seen` stops a loop of symbolic links, and one file from clashing with a link to itself.
+absl::Status FindJsonFiles(const FileSystem& files, const std::string& directory,
+                           std::set<std::string>& seen, std::vector<std::string>& paths) {
+  if (!seen.insert(files.Identity(directory)).second) return absl::OkStatus();
+  const auto entries = files.List(directory);
+  if (!entries.ok()) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot read ", directory, ": ", entries.status().message()));
+  }
+  for (const DirectoryEntry& entry : *entries) {
+    std::string path = JoinPath(directory, entry.name);
+    if (entry.kind == FileKind::kDirectory) {
+      if (absl::Status status = FindJsonFiles(files, path, seen, paths); !status.ok())
+        return status;
+    } else if (entry.name.ends_with(".json") && seen.insert(files.Identity(path)).second) {
+      paths.push_back(std::move(path));
+    }
+  }
+  return absl::OkStatus();
+}
+
+Node MergeDeeply(const Node& first, const Node& second, Arena& arena, Findings& findings) {
+  std::vector<Entry> merged(first.entries().begin(), first.entries().end());
+  absl::flat_hash_map<string_view, size_t> places;
+  for (size_t i = 0; i < merged.size(); ++i) places.emplace(merged[i].key.text(), i);
+  for (const auto& [key, value] : second.entries()) {
+    const auto place = places.find(key.text());
+    if (place == places.end()) {
+      merged.push_back({key, value});
+    } else if (Entry& earlier = merged[place->second]; earlier.value.is_map() && value.is_map()) {
+      earlier.value = MergeDeeply(earlier.value, value, arena, findings);
+    } else {
+      findings
+          .Report(Rule::kSystemKeyRepeated, key.origin(), Quote(key.text()),
+                  " is set in two files of the system config")
+          .Related(earlier.key.origin(), "also set here")
+          .Help("no file overrides another; keep one of the two");
+    }
+  }
+  return arena.Map(merged).At(first.origin().Or(second.origin()));
+}
+
+Node MergeFile(const Node& merged, const Node& file, Arena& arena, Findings& findings) {
+  if (file.has_value() && !file.is_map()) {
+    findings
+        .Report(Rule::kWrongType, file.origin(), "a system config file must hold a mapping, not ",
+                DescribeType(file.type()))
+        .Help("write {\"key\": value}");
+  }
+  return MergeDeeply(merged, file, arena, findings);
+}
+
+// The flag stands in for a file, so that a finding about the value can show where it came from.
+Entry ReadOverride(string_view text, Sources& sources, Arena& arena) {
+  const string_view key = text.substr(0, text.find('='));
+  const SourceFile& file =
+      sources.Add(absl::StrCat("--set ", key), std::string(text.substr(key.size() + 1)));
+  const Origin whole{&file, 0, static_cast<uint32_t>(file.text().size())};
+  Findings not_json;
+  const Node value = ReadJson(file, {}, arena, not_json);
+  return {arena.Text(key).At(whole), value.invalid() ? Node(file.text(), whole) : value};
+}
+
+absl::StatusOr<Node> ReadMerged(const FileSystem& files, const std::string& path, Sources& sources,
+                                Arena& arena, Findings& findings) {
+  const Reader reader(files, sources, arena, findings);
+  if (files.Kind(path) != FileKind::kDirectory) {
+    const Node file = reader.ReadNamedConfig(path);
+    if (file.absent()) return absl::NotFoundError("the system config " + path + " does not exist");
+    return MergeFile({}, file, arena, findings);
+  }
+  std::set<std::string> seen;
+  std::vector<std::string> paths;
+  if (absl::Status status = FindJsonFiles(files, path, seen, paths); !status.ok()) return status;
+  Node merged;
+  for (const std::string& file : paths) {
+    merged = MergeFile(merged, reader.ReadConfig(file), arena, findings);
+  }
+  if (paths.empty()) {
+    return absl::NotFoundError("the system config directory " + path +
+                               " holds no .json file; name a YAML file directly");
+  }
+  return merged;
+}
+
+}  // namespace
+
+absl::StatusOr<SystemConfig> LoadSystemConfig(const FileSystem& files, const std::string& path,
+                                              std::span<const std::string> overrides,
+                                              Sources& sources, Arena& arena, Findings& findings) {
+  absl::StatusOr<Node> merged = Node();
+  if (!path.empty()) merged = ReadMerged(files, path, sources, arena, findings);
+  if (!merged.ok()) return merged.status();
+  for (const std::string& text : overrides) {
+    if (text.find('=') == std::string::npos || text[0] == '=') {
+      return absl::InvalidArgumentError("--set takes KEY=VALUE, not " + Quote(text));
+    }
+    merged = arena.With(*merged, {ReadOverride(text, sources, arena)});
+  }
+  return ReadSystemConfig(*merged, !path.empty(), arena, findings);
+}
+
+}  // namespace tronc

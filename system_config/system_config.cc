@@ -1,0 +1,158 @@
+#include "system_config/system_config.h"
+
+#include <algorithm>
+
+#include "schema/kube/names.h"
+#include "schema/shape/conform.h"
+#include "schema/suggest.h"
+#include "schema/tron/selectors.h"
+#include "schema/tron/volume_shapes.h"
+#include "system_config/addons.h"
+
+namespace tronc {
+namespace {
+
+constexpr std::array<Node, 5> kZoneLabels = {kZoneLabel, "yelp.com/habitat", "yelp.com/eni_config",
+                                             "karpenter.sh/nodepool",
+                                             "topology.ebs.csi.aws.com/zone"};
+
+const Table<SystemConfig>& SystemTable() {
+  using namespace shapes;
+  using S = SystemConfig;
+  const auto limit = [] {
+    return Object({{"max_cpus", Number(), "An action must ask for less."},
+                   {"recommended_pool", String(), "Where larger actions belong."}})
+        .Open();
+  };
+  static const Table<S> kTable(
+      {
+          {&S::cluster, "cluster", String(), "The cluster to compile when `--cluster` names none."},
+          {&S::docker_registry, "docker_registry", String(),
+           "The prefix of images, for a service that has no registry of its own."},
+          {&S::volumes, "volumes", ListOf(HostVolumeShape()), "Host paths that every pod mounts."},
+          {&S::enable_tron_tsc, "enable_tron_tsc", Bool(),
+           "Turns on the zone spread constraint and `pool_node_affinities`.", "false"},
+          {&S::pool_node_affinities, "pool_node_affinities", MapOf(SelectorsShape().OrNull()),
+           "For each pool, `node_selectors` for its actions that name no zone."},
+          {&S::default_pool, "tron_default_pool_override", String(),
+           "The pool of actions that name none.", "`default`"},
+          {&S::cluster_overrides, "tron_k8s_cluster_overrides", MapOf(String().OrNull()),
+           "For each cluster, the one where its pods run."},
+          {&S::enable_cost_owner_label, "enable_cost_owner_label", Bool(),
+           "Adds the label `yelp.com/cost_owner`.", "false"},
+          {&S::token_settings, "service_auth_token_settings", TokenVolumeShape(),
+           "A token volume for the services in `authenticating.yaml`."},
+          {&S::clusters, "clusters", Strings(),
+           "The clusters whose secrets, pool limits and instance names `validate` checks."},
+          {&S::vault_cluster_map, "vault_cluster_map", MapOf(String()),
+           "For each cluster, its environment in secret files."},
+          {&S::pool_limits, "pool_limits", MapOf(MapOf(limit())), "By cluster, then by pool."},
+          {&S::node_pools, "node_pools", PoolsShape(), "What each pool's nodes are."},
+          {&S::pool_label, "pool_label", String().Matching(kLabelKey),
+           "The node label that names a pool.", "`yelp.com/pool`"},
+          {&S::zone_labels, "zone_labels", Strings(),
+           "The keys of `node_selectors` that switch off `pool_node_affinities`.",
+           "`topology.kubernetes.io/zone`, `yelp.com/habitat`, `yelp.com/eni_config`, "
+           "`karpenter.sh/nodepool`, `topology.ebs.csi.aws.com/zone`"},
+          {&S::instance_type_specs, "instance_type_specs", InstanceTypes::SpecsShape(),
+           "Adds to or corrects the built-in table of instance types."},
+          {&S::addons, "addons", AddonsShape(), "Settings for `tronc pools render`."},
+      },
+      /*open=*/true);
+  return kTable;
+}
+
+// Returns whether any key was a near miss of `enable_tron_tsc`.
+bool ReportMisspeltKeys(const Node& merged, Findings& findings) {
+  bool meant_tsc = false;
+  for (const auto& [key, value] : merged.entries()) {
+    if (SystemConfigShape().FindField(key.text()) != nullptr) continue;
+    Speller speller(key.text(), 2);
+    for (const Field& field : SystemConfigShape().fields) speller.Consider(field.key);
+    if (!speller.Suggestion()) continue;
+    findings
+        .Report(Rule::kSystemKeyMisspelt, key.origin(), "the system config key ", Quote(key.text()),
+                " has no effect on tronc")
+        .Suggest(speller.Suggestion());
+    meant_tsc = meant_tsc || speller.best() == "enable_tron_tsc";
+  }
+  return meant_tsc;
+}
+
+void ReportUnsetKeys(const Node& merged, Findings& findings) {
+  const bool meant_tsc = ReportMisspeltKeys(merged, findings);
+  if (merged["enable_tron_tsc"].absent() && !meant_tsc) {
+    findings
+        .Report(
+            Rule::kTscUnset, merged.KeyOrigin("pool_node_affinities").Or(merged.origin()),
+            "enable_tron_tsc is not set: tronc takes it as off, and PaaSTA 1.8.1 and later as on")
+        .Help("set it to true or false in the system config");
+  }
+  // These keys mean nothing except to PaaSTA, which cannot run without `volumes`.
+  const Origin paasta = merged.KeyOrigin("vault_cluster_map").Or(merged.KeyOrigin("clusters"));
+  if (merged["volumes"].absent() && paasta) {
+    findings
+        .Report(Rule::kSystemKeyMissing, {paasta.file}, "PaaSTA needs volumes in its system config")
+        .Help("add \"volumes\": []");
+  }
+}
+
+void ReadAffinities(SystemConfig& system, Arena& arena, Findings& findings) {
+  for (const auto& [pool, selectors] : system.pool_node_affinities.entries()) {
+    std::vector<Requirement>& requirements = system.affinities[pool.text()];
+    for (const Entry& selector : selectors.entries()) {
+      if (selector.value.is_string() || selector.value.empty()) {
+        findings
+            .Report(Rule::kSelectorDropped, selector.key.origin(), "PaaSTA drops this selector of ",
+                    "the pool ", Quote(pool.text()), ", because it is ",
+                    selector.value.is_string() ? "a plain string" : "empty")
+            .Help("write a list of values: [", Quote(selector.value.text()), "]");
+      }
+      std::ranges::move(ReadRequirements(selector, arena, findings),
+                        std::back_inserter(requirements));
+    }
+  }
+}
+
+// PaaSTA takes a null, or an empty token setting, as no setting at all.
+Node WithoutBlanks(const Node& merged, Arena& arena) {
+  std::vector<Entry> kept;
+  for (const auto& [key, value] : merged.entries()) {
+    const bool no_token =
+        key.text() == "service_auth_token_settings" && value.is_map() && value.empty();
+    if (!value.is_null() && !no_token) kept.push_back({key, value});
+  }
+  return arena.Map(kept).At(merged.origin());
+}
+
+}  // namespace
+
+const Pool* SystemConfig::FindPool(string_view name) const {
+  const auto found =
+      std::ranges::find_if(pools, [&](const Pool& pool) { return pool.name.text() == name; });
+  return found != pools.end() ? &*found : nullptr;
+}
+
+string_view SystemConfig::ComputeCluster(string_view name) const {
+  return cluster_overrides[name].UnlessEmpty().Or(name).text();
+}
+
+const Shape& SystemConfigShape() { return SystemTable().shape(); }
+
+SystemConfig ReadSystemConfig(const Node& merged, bool found, Arena& arena, Findings& findings) {
+  SystemConfig system{.origin = {found ? merged.origin().file : nullptr},
+                      .zone_labels = Node::List(kZoneLabels)};
+  if (found && !findings.HasFaultSince(0)) {
+    ReportUnsetKeys(merged, findings);
+  } else {
+    ReportMisspeltKeys(merged, findings);
+  }
+  SystemTable().Decode({"the system config", WithoutBlanks(merged, arena)}, system, arena,
+                       findings);
+  system.instance_types.Extend(system.instance_type_specs, findings);
+  system.pools = ReadPools(system.node_pools, system.instance_types, findings);
+  ReadAffinities(system, arena, findings);
+  return system;
+}
+
+}  // namespace tronc

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "schema/kube/requirement.h"
+#include "system_config/pool.h"
+
+namespace tronc {
+
+// The keys of PaaSTA's system config that tronc uses, and its own, with their defaults applied.
+struct SystemConfig {
+  // The top of its first file. Without one, checks that need a system config are skipped.
+  Origin origin;
+
+  Node cluster;
+  Node clusters;
+  Node docker_registry;
+  Node volumes;
+  Node enable_tron_tsc = false;
+  Node pool_node_affinities;
+  Node default_pool = "default";
+  Node cluster_overrides;
+  Node enable_cost_owner_label = false;
+  Node token_settings;
+  Node vault_cluster_map;
+  Node pool_limits;
+
+  Node node_pools;
+  Node pool_label = "yelp.com/pool";
+  Node zone_labels;
+  Node instance_type_specs;
+  Node addons;
+
+  InstanceTypes instance_types;
+  std::vector<Pool> pools;
+  absl::flat_hash_map<string_view, std::vector<Requirement>> affinities;  // By pool.
+
+  const Pool* FindPool(string_view name) const;
+  string_view ComputeCluster(string_view name) const;
+};
+
+const Shape& SystemConfigShape();
+
+// Decodes the merged system config. `found` is false if it holds nothing but `--set` values.
+SystemConfig ReadSystemConfig(const Node& merged, bool found, Arena& arena, Findings& findings);
+
+}  // namespace tronc
