@@ -1,0 +1,80 @@
+#include "compiler/build.h"
+
+#include "compiler/checks/checks.h"
+#include "compiler/kube/api_rules.h"
+
+namespace tronc {
+namespace {
+
+class ServiceBuilder {
+ public:
+  ServiceBuilder(const Site& site, const Goal& goal, SoaTree& tree, Build& build)
+      : site_(site),
+        goal_(goal),
+        build_(build),
+        findings_(build.findings),
+        policy_{tree, site.system(), build.findings} {}
+
+  void Compile(const TronFile& file) {
+    const Service& service = build_.service;
+    const Findings::Scope scope(findings_, file.service, service.name.origin());
+    CheckSharedActions(service, findings_);
+    if (goal_.checks_policy && service.file.is_map()) CheckServicePolicy(service, file, policy_);
+    for (const Job& job : service.jobs) build_.jobs.push_back(CompileJob(job));
+
+    const Emission emission{service,      build_.jobs, goal_.run,
+                            build_.arena, findings_,   build_.objects};
+    if (goal_.target != nullptr) CheckLimits(*goal_.target, emission);
+    (goal_.target != nullptr ? *goal_.target : kPodTarget).emit(emission);
+  }
+
+ private:
+  CompiledJob CompileJob(const Job& job) {
+    const Findings::Scope scope(findings_, job.id, job.name.origin());
+    CheckJobLoads(build_.service, job, findings_);
+    CheckDependencies(job, findings_);
+    CheckIgnoredKeys(job, findings_);
+    CompiledJob compiled{.job = &job};
+    compiled.actions.reserve(job.actions.size());
+    for (const Action& action : job.actions) {
+      if (action.selected) compiled.actions.push_back(CompileAction(job, action));
+    }
+    return compiled;
+  }
+
+  CompiledAction CompileAction(const Job& job, const Action& action) {
+    const Findings::Scope scope(findings_, action.id, action.name.origin());
+    const size_t first = findings_.size();
+    CompiledAction compiled{PlanTask(build_.service, job, action,
+                                     {site_.system(), goal_.image, build_.arena, findings_})};
+    const Task& task = compiled.task;
+    CheckActionLaunches(task, findings_);
+    CheckIgnoredKeys(action, findings_);
+    if (goal_.checks_policy && action.written.is_map()) CheckActionPolicy(task, policy_);
+    if (action.runs_on != Executor::kKubernetes) return compiled;
+
+    if (goal_.needs_images) CheckImage(task, findings_);
+    compiled.pod = BuildPod(task, goal_.run, build_.arena, findings_);
+    CheckExpansion(task, compiled.pod, findings_);
+    Refusals refusals(findings_, first);
+    CheckPod(compiled.pod, /*is_template=*/false, refusals);
+    return compiled;
+  }
+
+  const Site& site_;
+  const Goal& goal_;
+  Build& build_;
+  Findings& findings_;
+  const PolicyContext policy_;
+};
+
+}  // namespace
+
+void BuildService(const Site& site, const Goal& goal, SoaTree& tree, const TronFile& file,
+                  const FileSelection& selection, Build& build) {
+  build.service = ResolveService(file, selection,
+                                 {tree, site.system(), goal.moves, build.arena, build.findings});
+  ServiceBuilder(site, goal, tree, build).Compile(file);
+}
+
+}  // namespace tronc

@@ -1,0 +1,38 @@
+// The rules that look at one service, a file for each topic. None of them changes the output.
+#pragma once
+
+#include "compiler/plan/task.h"
+#include "compiler/soa/discovery.h"
+
+namespace tronc {
+
+// tron_load.cc: what Tron checks when it loads a job, or launches an action.
+void CheckJobLoads(const Service& service, const Job& job, Findings& findings);
+void CheckActionLaunches(const Task& task, Findings& findings);
+
+// dependencies.cc
+void CheckDependencies(const Job& job, Findings& findings);
+
+// ignored_keys.cc: keys that are accepted and have no effect.
+void CheckIgnoredKeys(const Job& job, Findings& findings);
+void CheckIgnoredKeys(const Action& action, Findings& findings);
+
+// shared_actions.cc
+void CheckSharedActions(const Service& service, Findings& findings);
+
+// expansion.cc: `$$` and `$(NAME)`, which Kubernetes rewrites.
+void CheckExpansion(const Task& task, const Node& pod, Findings& findings);
+
+// image.cc: only where the image is needed.
+void CheckImage(const Task& task, Findings& findings);
+
+// policy.cc: what `paasta validate` asks beyond a working pod.
+struct PolicyContext {
+  SoaTree& tree;
+  const SystemConfig& system;
+  Findings& findings;
+};
+void CheckServicePolicy(const Service& service, const TronFile& file, const PolicyContext& context);
+void CheckActionPolicy(const Task& task, const PolicyContext& context);
+
+}  // namespace tronc

@@ -1,0 +1,46 @@
+#include "compiler/checks/checks.h"
+#include "schema/suggest.h"
+
+namespace tronc {
+namespace {
+
+// As a container runtime tells: the first part of the name has a dot or a port.
+bool NamesRegistry(string_view image) {
+  const size_t slash = image.find('/');
+  return slash != string_view::npos && image.find_first_of(".:") < slash;
+}
+
+}  // namespace
+
+void CheckImage(const Task& task, Findings& findings) {
+  const Action& action = *task.action;
+  const Deployment& deployment = action.deployment;
+  const Node& group = action.deploy_group;
+  if (deployment.file.invalid() || deployment.image_name.invalid() || !action.whole ||
+      action.expanded_deploy_group.invalid() || deployment.registry.invalid()) {
+    return;
+  }
+  const auto report = [&](const auto&... why) -> Finding& {
+    return findings.Report(Rule::kNoImage, group.origin(), "has no image: ", why...).AboutSubject();
+  };
+  if (!task.image.empty()) {
+    if (task.image.text().data() != deployment.image_name.text().data() ||
+        NamesRegistry(task.image.text()))
+      return;
+    report("no docker_registry is set")
+        .Help("set it in the system config or in service.yaml, or pass --image");
+  } else if (!group.has_value()) {
+    report("it has no deploy_group").Help("set deploy_group, or pass --image");
+  } else if (deployment.file.absent()) {
+    report(action.service.text(), "/deployments.json is missing")
+        .Help("generate it, or pass --image");
+  } else {
+    const Node& groups = deployment.file["v2"]["deployments"];
+    report("nothing is deployed to ", Quote(group.text()))
+        .Suggest(
+            DidYouMean(group.text(), groups.entries(), [](const Entry& e) { return e.key.text(); }),
+            "deploy the service to that group, or pass --image");
+  }
+}
+
+}  // namespace tronc

@@ -1,0 +1,41 @@
+// PaaSTA writes a job's defaults into each action's mapping. Where an alias makes two jobs share
+// that very mapping, the first job's defaults stick.
+#include "absl/container/flat_hash_map.h"
+#include "compiler/checks/checks.h"
+#include "schema/text.h"
+
+namespace tronc {
+namespace {
+
+void ReportLeak(string_view key, const Node& first, const Node& second, const Action& action,
+                Findings& findings) {
+  if (!first.has_value() || second.invalid() || first == second) return;
+  const Findings::Scope scope(findings, action.id, action.name.origin());
+  findings
+      .Report(Rule::kSharedAction, second.origin(),
+              "shares its mapping with an earlier job, so PaaSTA gives it the ", key, " ",
+              Quote(first.text()))
+      .AboutSubject()
+      .Label("tronc uses this job's own")
+      .Related(first.origin(), "PaaSTA uses this")
+      .Help("copy the action with `<<: *name`, which PaaSTA keeps apart");
+}
+
+}  // namespace
+
+void CheckSharedActions(const Service& service, Findings& findings) {
+  if (service.jobs.size() < 2) return;
+  absl::flat_hash_map<const Entry*, const Action*> first_users;
+  for (const Job& job : service.jobs) {
+    for (const Action& action : job.actions) {
+      if (action.written.entries().empty()) continue;
+      const Action& first =
+          *first_users.emplace(action.written.entries().data(), &action).first->second;
+      if (&first == &action || !action.selected) continue;
+      ReportLeak("deploy_group", first.deploy_group, action.deploy_group, action, findings);
+      ReportLeak("cost_owner", first.cost_owner, action.cost_owner, action, findings);
+    }
+  }
+}
+
+}  // namespace tronc

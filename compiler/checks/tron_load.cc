@@ -1,0 +1,107 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "compiler/checks/checks.h"
+#include "schema/suggest.h"
+
+namespace tronc {
+namespace {
+
+void CheckIdentifier(const Node& name, string_view what, Findings& findings) {
+  if (kIdentifier.matches(name.text())) return;
+  findings
+      .Report(Rule::kInvalidName, name.origin(), "Tron refuses the ", what, " name ",
+              Quote(name.text()))
+      .Help("use ", kIdentifier.expected);
+}
+
+void CheckNodeExists(const Node& node, const Master& master, Findings& findings) {
+  if (!node.is_string() || master.hosts.invalid() || master.hosts.Find(node.text()) != nullptr)
+    return;
+  const auto name = [](const Entry& host) { return host.key.text(); };
+  findings
+      .Report(Rule::kUnknownNode, node.origin(), "MASTER.yaml has no node ", Quote(node.text()),
+              node.origin() ? "" : ", which is the default")
+      .Related(master.hosts.origin(), "its nodes")
+      .Suggest(DidYouMean(node.text(), master.hosts.entries(), name),
+               "name one of its nodes or node pools, or add this one");
+}
+
+void CheckCommandIsNotBlank(const Action& action, Findings& findings) {
+  if (!action.command.is_string() || !absl::StripAsciiWhitespace(action.command.text()).empty())
+    return;
+  findings.Report(Rule::kInvalidCommand, action.command.origin(), "the command is empty")
+      .Help("to do nothing, write \"true\"");
+}
+
+void CheckVolumeDetails(const Action& action, Findings& findings) {
+  for (const Node& volume : action.secret_volumes.items()) {
+    const Node& name = volume["secret_name"];
+    for (const Node& item : volume["items"].items()) {
+      if (item["key"] == name) continue;
+      findings
+          .Report(Rule::kRefusedValue, item["key"].origin(), "the item's key ",
+                  Quote(item["key"].text()), " differs from the volume's secret_name")
+          .Related(name.origin(), "the secret")
+          .Help("write key: ", name.text());
+    }
+  }
+  for (const Node& volume : action.projected_sa_volumes.items()) {
+    for (const string_view key : {"audience", "container_path"}) {
+      if (!volume[key].empty()) continue;
+      findings
+          .Report(Rule::kRefusedValue, volume[key].origin(), "a token volume's ", key, " is empty")
+          .Help("give it a value");
+    }
+  }
+}
+
+void CheckOperators(const Placement& placement, Findings& findings) {
+  for (const Requirement& requirement : placement.affinities) {
+    if (requirement.op == Operator::kDoesNotExist) {
+      findings
+          .Report(Rule::kTronCannotRun, requirement.origin,
+                  "Tron refuses a whole service that uses DoesNotExist")
+          .Help("under Tron, use NotIn with the label's values");
+    } else if (requirement.op == Operator::kGt || requirement.op == Operator::kLt) {
+      findings
+          .Report(Rule::kTronCannotRun, requirement.origin,
+                  "Tron cannot launch an action that uses ", OperatorName(requirement.op))
+          .Help("under Tron, list the values to allow");
+    }
+  }
+}
+
+}  // namespace
+
+void CheckJobLoads(const Service& service, const Job& job, Findings& findings) {
+  CheckIdentifier(job.name, "job", findings);
+  if (job.written.is_map()) CheckNodeExists(job.node, *service.master, findings);
+  if (job.written_actions.is_map() && job.written["actions"].empty()) {
+    findings.Report(Rule::kRefusedValue, job.written.KeyOrigin("actions"), "the job has no actions")
+        .Help("add one, or remove the job");
+  }
+}
+
+void CheckActionLaunches(const Task& task, Findings& findings) {
+  const Action& action = *task.action;
+  CheckIdentifier(action.name, "action", findings);
+  if (!action.cleanup && action.name.text() == "cleanup") {
+    findings
+        .Report(Rule::kInvalidName, action.name.origin(), "Tron keeps the name cleanup for itself")
+        .Help("rename the action, or make it the job's cleanup_action");
+  }
+  if (action.iam_role.has_value() && action.service_account_name.has_value()) {
+    findings
+        .Report(Rule::kConflictingKeys, action.written.KeyOrigin("service_account_name"),
+                "service_account_name cannot go with iam_role, which implies a service account")
+        .Related(action.written.KeyOrigin("iam_role"), "the role")
+        .Help("keep one of the two");
+  }
+  CheckNodeExists(action.node, *task.service->master, findings);
+  CheckCommandIsNotBlank(action, findings);
+  CheckVolumeDetails(action, findings);
+  CheckOperators(task.placement, findings);
+}
+
+}  // namespace tronc

@@ -1,0 +1,40 @@
+// The Pod that Tron would launch for a task. The other Kubernetes targets are built around it.
+#pragma once
+
+#include <string>
+
+#include "compiler/plan/task.h"
+
+namespace tronc {
+
+// One run of a job: all that can make two compilations of one config differ.
+struct Run {
+  int64_t number = 0;
+  absl::Time time;
+  std::string suffix;
+  std::string kube_namespace = "tron";
+};
+
+Node BuildPod(const Task& task, const Run& run, Arena& arena, Findings& findings);
+
+// The text of one piece of a command.
+std::string RenderPart(const CommandPart& part, const Task& task, const Run& run);
+
+// The parts of BuildPod that have files of their own.
+struct PodVolumes {
+  Node mounts;
+  Node volumes;
+};
+PodVolumes BuildVolumes(const Task& task, Arena& arena, Findings& findings);
+Node BuildNodeSelector(const Placement& placement, Arena& arena);
+Node BuildAffinity(const Placement& placement, Arena& arena);
+Node BuildSpread(const Task& task, Arena& arena);
+// What pods are spread among: the pods of Tron in the same pool.
+Node SpreadLabels(const Task& task, Arena& arena);
+// What every container gives up, unless it adds it back. In PaaSTA's order.
+std::span<const Node> DroppedCapabilities();
+
+// The line that caused the value at this path of a pod, for `--annotate`.
+std::string DescribeOrigin(string_view path, const Node& value);
+
+}  // namespace tronc

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "compiler/emit/pod.h"
+
+namespace tronc {
+
+struct CompiledAction {
+  Task task;
+  Node pod;  // Absent unless the action runs on Kubernetes.
+};
+
+struct CompiledJob {
+  const Job* job = nullptr;
+  std::vector<CompiledAction> actions;  // The selected ones.
+};
+
+// One document of output.
+struct Object {
+  Node node;
+  string_view subject;  // The service, job or action that it stands for.
+};
+
+struct Emission {
+  const Service& service;
+  std::span<const CompiledJob> jobs;
+  const Run& run;
+  Arena& arena;
+  Findings& findings;
+  std::vector<Object>& objects;
+};
+
+// The settings that some target has no way to express.
+enum class Feature : uint8_t {
+  kDevices,
+  kTolerations,
+  kPreferences,
+  kRuntimeClass,
+  kSharedMemory,
+  kSsh,
+  kSpark,
+  kLastSuccess,
+};
+
+struct Limit {
+  Feature feature;
+  Rule rule;
+  string_view help;
+};
+
+struct Target {
+  string_view name;
+  bool for_tron = false;    // Tron takes it from here, and not Kubernetes.
+  bool whole_jobs = false;  // A part of a job makes no sense.
+  std::span<const Limit> limits;
+  void (*emit)(const Emission&);
+};
+
+extern const Target kPodTarget;
+extern const Target kTronfigTarget;
+
+std::span<const Target* const> AllTargets();
+const Target* FindTarget(string_view name);
+
+// Reports every setting of the selected actions that the target would lose.
+void CheckLimits(const Target& target, const Emission& emission);
+
+}  // namespace tronc

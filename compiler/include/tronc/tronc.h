@@ -1,0 +1,106 @@
+// Compiles and validates Tron and PaaSTA job configs in-process. Nothing here prints, reads the
+// environment or writes a file.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tronc/diagnostic.h"
+
+namespace tronc {
+
+// What is left empty comes from the tree's `.tronc.ini`, and then from the defaults.
+struct Inputs {
+  std::string soa_dir = ".";
+  std::string cluster;
+  std::string system_config;            // A directory, or one JSON or YAML file.
+  std::vector<std::string> overrides;   // KEY=VALUE, for top-level keys of the system config.
+  std::vector<std::string> node_files;  // Nodes and Karpenter NodePools.
+  int threads = 0;
+  // If set, every path is looked up here, and the disk is not read.
+  std::optional<std::map<std::string, std::string>> files;
+  // Called from any thread after each tron file, with the numbers done and to do in all.
+  std::function<void(size_t, size_t)> progress;
+};
+
+// Everything, if all three are empty.
+struct Selection {
+  std::vector<std::string> selectors;  // service, service.job or service.job.action; `*` globs.
+  std::vector<std::string> services;
+  std::vector<std::string> files;  // Selects what each file can affect.
+};
+
+enum class Format { kYaml, kJson };
+
+struct CompileOptions {
+  Selection selection;
+  std::string target = "pod";  // Or job, cronjob, argo or tronfig.
+  Format format = Format::kYaml;
+  bool annotate = false;
+  std::string image;
+  std::string kube_namespace = "tron";
+  int64_t run_number = 0;
+  std::optional<std::chrono::sys_seconds> run_time;  // Now, if not set.
+  std::string run_suffix;                            // Random, if empty.
+  bool service_accounts = false;
+  bool keep_going = false;  // Returns the documents that have no error, even if others do.
+  bool strict = false;      // Warnings fail too.
+};
+
+struct ValidateOptions {
+  Selection selection;
+  std::string target;  // If set, also reports what that target would lose.
+  bool strict = false;
+  // The path of a baseline, whose faults are not reported. Empty: none, whatever `.tronc.ini` says.
+  std::optional<std::string> baseline;
+};
+
+// A Kubernetes object, or one service's tronfig.
+struct Document {
+  std::string kind;  // Empty for a tronfig.
+  std::string name;
+  std::string subject;  // The service, job or action that it stands for.
+  std::string text;
+};
+
+struct Result {
+  bool passed = false;
+  std::string failure;  // Why the work could not be done at all. Usually empty.
+  std::vector<Diagnostic> diagnostics;
+  std::vector<Document> documents;
+  size_t files = 0;
+  size_t actions = 0;
+  size_t baselined = 0;  // Diagnostics that the baseline held back.
+};
+
+class Site;
+
+// A tree with its system config and nodes. Those two are read once, and the tree on each call.
+// Copies are cheap, and any number of threads may use one at a time.
+class Project {
+ public:
+  // A fault in the inputs is reported by each later call.
+  static Project Load(Inputs inputs);
+
+  Result Compile(const CompileOptions& options = {}) const;
+  Result Validate(const ValidateOptions& options = {}) const;
+
+ private:
+  Project() = default;
+
+  std::shared_ptr<const Site> site_;
+  std::string failure_;
+};
+
+// The text of a baseline file that accepts these diagnostics.
+std::string MakeBaseline(const std::vector<Diagnostic>& diagnostics);
+
+const char* Version();
+
+}  // namespace tronc

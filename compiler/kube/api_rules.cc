@@ -1,0 +1,88 @@
+#include "compiler/kube/api_rules.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "schema/kube/names.h"
+#include "schema/suggest.h"
+
+namespace tronc {
+
+void Refusals::Choose(const Node& value, std::initializer_list<string_view> choices,
+                      string_view what) {
+  if (value.empty() || std::ranges::count(choices, value.text()) > 0) return;
+  Add(value.origin(), "the ", what, " ", Quote(value.text()))
+      .Suggest(DidYouMean(value.text(), choices),
+               "use " + JoinWords({choices.begin(), choices.end()}, "or"));
+}
+
+void Refusals::Bound(const Node& value, int64_t least, int64_t most, string_view what) {
+  if (!value.is_int() || (value.integer() >= least && value.integer() <= most)) return;
+  Add(value.origin(), "the ", what, " ", value.integer()).Help("use ", least, " to ", most);
+}
+
+void CheckLabels(const Node& labels, Refusals& refusals) {
+  for (const auto& [key, value] : labels.entries()) {
+    refusals.Match(key, kLabelKey, "label key");
+    Finding* finding = refusals.Match(value, kLabelValue, "label value");
+    if (finding != nullptr && absl::StartsWith(key.text(), "argocd.argoproj.io/sync-")) {
+      finding->help = {absl::StrCat(key.text(), " belongs in annotations, where Argo CD reads it")};
+    }
+  }
+}
+
+void CheckLabelsAndAnnotations(const Node& metadata, Refusals& refusals) {
+  constexpr size_t kAnnotationBudget = 262'144;
+  CheckLabels(metadata["labels"], refusals);
+  size_t bytes = 0;
+  for (const auto& [key, value] : metadata["annotations"].entries()) {
+    refusals.Match(key, kAnnotationKey, "annotation key");
+    const size_t before = std::exchange(bytes, bytes + key.size() + value.size());
+    if (before <= kAnnotationBudget && bytes > kAnnotationBudget) {
+      refusals.Add(key.origin(), "annotations of more than ", kAnnotationBudget, " bytes in all")
+          .Help("move large values to a ConfigMap");
+    }
+  }
+}
+
+void CheckPod(const Node& pod, bool is_template, Refusals& refusals) {
+  constexpr int64_t kLargest = std::numeric_limits<int32_t>::max();
+  const Node& spec = pod["spec"];
+  CheckLabelsAndAnnotations(pod["metadata"], refusals);
+  if (!spec.is_map()) {
+    refusals.Require(pod, "spec", "a pod");
+    return;
+  }
+  refusals.MatchIfSet(spec["serviceAccountName"], kDnsSubdomain, "service account name");
+  refusals.Match(spec["runtimeClassName"], kDnsSubdomain, "runtime class name");
+  refusals.MatchIfSet(spec["priorityClassName"], kDnsSubdomain, "priority class name");
+  refusals.MatchIfSet(spec["nodeName"], kDnsSubdomain, "node name");
+  refusals.MatchIfSet(spec["hostname"], kDnsLabel, "host name");
+  refusals.MatchIfSet(spec["subdomain"], kDnsLabel, "subdomain");
+  refusals.Choose(spec["restartPolicy"], {"Always", "OnFailure", "Never"}, "restart policy");
+  refusals.Choose(spec["dnsPolicy"], {"ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"},
+                  "DNS policy");
+  refusals.Bound(spec["activeDeadlineSeconds"], 1, kLargest, "deadline");
+  for (const string_view id : {"runAsUser", "runAsGroup", "fsGroup"}) {
+    refusals.Bound(spec["securityContext"][id], 0, kLargest, id);
+  }
+  if (spec["dnsPolicy"].text() == "None") refusals.Require(spec, "dnsConfig", "dnsPolicy None");
+  if (spec["shareProcessNamespace"].is_true() && spec["hostPID"].is_true()) {
+    refusals.Add(spec.KeyOrigin("hostPID"), "hostPID with shareProcessNamespace").Help("keep one");
+  }
+  CheckScheduling(spec, refusals);
+  CheckVolumes(spec, refusals);
+  CheckContainers(spec, refusals);
+  if (is_template) return;
+  for (const string_view key : {"initContainers", "containers"}) {
+    for (const Node& container : spec[key].items()) {
+      const Node& image = container["image"];
+      if (absl::StripAsciiWhitespace(image.text()) == image.text()) continue;
+      refusals.Add(image.origin(), "an image with a space at either end").Help("remove the space");
+    }
+  }
+}
+
+}  // namespace tronc

@@ -1,0 +1,59 @@
+// What the API server refuses, as of Kubernetes 1.34. Compiled and foreign pods share these rules.
+#pragma once
+
+#include "schema/finding.h"
+#include "schema/shape/shape.h"
+#include "schema/text.h"
+
+namespace tronc {
+
+// Reports refusals, one at most for any place: a pool's name, say, ends up in three fields.
+class Refusals {
+ public:
+  // Findings from index `first` on are about the same object.
+  Refusals(Findings& findings, size_t first) : findings_(findings), first_(first) {}
+
+  template <typename... Pieces>
+  Finding& Add(Origin origin, const Pieces&... what) {
+    Findings& sink = findings_.HasFaultAt(origin, first_) ? repeats_ : findings_;
+    return sink.Report(Rule::kKubernetesApi, origin, "Kubernetes refuses ", what...);
+  }
+
+  // Returns null for a value that matches, or that is not a string.
+  Finding* Match(const Node& value, const Pattern& pattern, string_view what) {
+    if (!value.is_string() || pattern.matches(value.text())) return nullptr;
+    return &Add(value.origin(), "the ", what, " ", Quote(value.text()))
+                .Help("use ", pattern.expected);
+  }
+  // For a field that counts as unset when it is empty.
+  void MatchIfSet(const Node& value, const Pattern& pattern, string_view what) {
+    if (!value.empty()) Match(value, pattern, what);
+  }
+  void Require(const Node& owner, string_view key, string_view what) {
+    const Node& value = owner[key];
+    if (value.invalid() || owner.invalid() || value.is_number() || !value.empty()) return;
+    Add(value.origin().Or(owner.origin()), what, " without ", key).Help("set ", key);
+  }
+  void Choose(const Node& value, std::initializer_list<string_view> choices, string_view what);
+  void Bound(const Node& value, int64_t least, int64_t most, string_view what);
+
+  Findings& findings() { return findings_; }
+
+ private:
+  Findings& findings_;
+  size_t first_;
+  Findings repeats_;
+};
+
+void CheckLabels(const Node& labels, Refusals& refusals);
+// Labels and annotations. What a name may be depends on the kind.
+void CheckLabelsAndAnnotations(const Node& metadata, Refusals& refusals);
+void CheckLabelSelector(const Node& selector, Refusals& refusals);
+void CheckScheduling(const Node& spec, Refusals& refusals);
+void CheckVolumes(const Node& spec, Refusals& refusals);
+void CheckContainers(const Node& spec, Refusals& refusals);
+
+// A Pod, or with `is_template` the pod template of a workload, which is held to a little less.
+void CheckPod(const Node& pod, bool is_template, Refusals& refusals);
+
+}  // namespace tronc

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+
+#include "absl/functional/function_ref.h"
+#include "compiler/build.h"
+#include "compiler/report/triage.h"
+#include "compiler/soa/selector_matches.h"
+
+namespace tronc {
+
+// The one pipeline: builds every selected tron file in parallel, then checks across them.
+class Pipeline {
+ public:
+  enum class Clusters { kOne, kEvery };
+
+  Pipeline(const Site& site, Goal goal)
+      : site_(site), goal_(std::move(goal)), tree_(site.files(), site.inputs().soa_dir) {}
+
+  // Finds the files. `kEvery` still means one cluster if the inputs name one.
+  absl::Status Select(const Selection& selection, Clusters clusters);
+  const std::vector<TronFile>& files() const { return files_; }
+  const std::string& cluster() const { return cluster_; }
+
+  // `visit` gets each file's index and result, on any thread, and must copy what it keeps.
+  absl::Status Run(absl::FunctionRef<void(size_t, Build&)> visit);
+  // One file of Run, for a caller that has its own loop.
+  void BuildFile(size_t index, Build& build);
+
+  const SelectorMatches& matches() const { return matches_; }
+  size_t action_count() const { return action_count_; }
+  // The findings so far, as a user should see them.
+  std::vector<Diagnostic> Diagnose(Triage::Mode mode) const;
+  Triage MakeTriage(Triage::Mode mode) const;
+
+ private:
+  struct Outcome;
+
+  absl::Status ReadSelection(const Selection& selection);
+  absl::Status ChooseCluster(Clusters clusters);
+  absl::Status NoFiles() const;
+  void Summarize(const Build& build, Outcome& outcome) const;
+  void CheckAcrossFiles(std::span<Outcome> outcomes);
+
+  const Site& site_;
+  Goal goal_;
+  SoaTree tree_;
+  std::vector<Selector> selectors_;
+  SelectorMatches matches_{selectors_};
+  std::string cluster_;
+  std::vector<TronFile> files_;
+  std::vector<const SourceFile*> wholly_checked_;
+  Findings findings_;
+  size_t action_count_ = 0;
+};
+
+}  // namespace tronc

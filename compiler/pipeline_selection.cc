@@ -1,0 +1,82 @@
+// The half of Pipeline that decides which files to build.
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/strip.h"
+#include "compiler/pipeline.h"
+#include "schema/suggest.h"
+
+namespace tronc {
+namespace {
+
+std::vector<std::string> ClustersOf(const std::vector<TronFile>& files) {
+  std::set<std::string> clusters;
+  for (const TronFile& file : files) clusters.insert(file.cluster);
+  return {clusters.begin(), clusters.end()};
+}
+
+}  // namespace
+
+absl::Status Pipeline::ReadSelection(const Selection& selection) {
+  for (const std::string& text : selection.selectors) {
+    absl::StatusOr<Selector> selector = Selector::Parse(text);
+    if (!selector.ok()) return selector.status();
+    selectors_.push_back(*std::move(selector));
+  }
+  for (const std::string& name : selection.services) {
+    selectors_.push_back({.service = NormalPath(name), .text = name});
+  }
+  for (const std::string& path : selection.files) {
+    const absl::StatusOr<std::optional<Selector>> selector = SelectByFile(tree_, path);
+    if (!selector.ok()) return selector.status();
+    if (const std::optional<Selector>& affected = *selector) selectors_.push_back(*affected);
+  }
+  if (selectors_.empty() && selection.files.empty()) selectors_.push_back({.service = "*"});
+  return absl::OkStatus();
+}
+
+absl::Status Pipeline::ChooseCluster(Clusters clusters) {
+  const std::vector<std::string> found = ClustersOf(files_);
+  cluster_ = site_.inputs().cluster;
+  if (cluster_.empty() && clusters == Clusters::kEvery) return absl::OkStatus();
+  if (cluster_.empty()) cluster_ = std::string(site_.system().cluster.text());
+  if (cluster_.empty() && found.size() > 1) {
+    return absl::InvalidArgumentError("the tree has the clusters " + JoinWords(found) +
+                                      "; choose one with --cluster");
+  }
+  if (cluster_.empty() && !found.empty()) cluster_ = found[0];
+  std::erase_if(files_, [&](const TronFile& file) { return file.cluster != cluster_; });
+  if (!files_.empty() || found.empty()) return absl::OkStatus();
+  return absl::NotFoundError(absl::StrCat("found no ", TronFileName(cluster_),
+                                          "; with --cluster, choose ", JoinWords(found, "or")));
+}
+
+absl::Status Pipeline::NoFiles() const {
+  std::string hint = "name the soa-configs tree with --soa-dir";
+  for (const DirectoryEntry& entry :
+       tree_.files().List(tree_.root()).value_or(std::vector<DirectoryEntry>())) {
+    if (!ClusterOfFile(entry.name)) continue;
+    hint = entry.name +
+           " belongs in a directory named after its service, and --soa-dir is the one above";
+  }
+  for (const Finding& finding : findings_.all()) {
+    hint = absl::StrCat(finding.message, ": ", finding.help.front());
+  }
+  return absl::NotFoundError(
+      absl::StrCat("found no <service>/tron-<cluster>.yaml in ", tree_.root(), "; ", hint));
+}
+
+absl::Status Pipeline::Select(const Selection& selection, Clusters clusters) {
+  if (absl::Status status = ReadSelection(selection); !status.ok()) return status;
+  auto found = FindTronFiles(tree_, selectors_, site_.inputs().threads, findings_);
+  if (!found.ok()) return found.status();
+  files_ = *std::move(found);
+  absl::Status status = ChooseCluster(clusters);
+  // A changed file need not concern any job, and a selector gets an answer of its own.
+  if (!selection.files.empty() && absl::IsNotFound(status)) return absl::OkStatus();
+  const bool everything =
+      selection.selectors.empty() && selection.services.empty() && selection.files.empty();
+  return status.ok() && everything && files_.empty() ? NoFiles() : status;
+}
+
+}  // namespace tronc

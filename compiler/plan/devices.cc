@@ -1,0 +1,138 @@
+#include <algorithm>
+
+#include "compiler/plan/task.h"
+#include "schema/kube/names.h"
+#include "schema/text.h"
+#include "system_config/accelerator.h"
+
+namespace tronc {
+namespace {
+
+bool IsExtendedResource(const Node& resource, Findings& findings) {
+  if (resource.text() == "aws.amazon.com/neurondevice") {
+    findings
+        .Report(Rule::kInvalidValue, resource.origin(), resource.text(),
+                " was removed in Neuron 2.20, so no node offers it")
+        .Help("use neuron_devices, which asks for ", kNeuronDeviceResource);
+  } else if (!absl::StrContains(resource.text(), '/')) {
+    findings
+        .Report(Rule::kInvalidValue, resource.origin(), "the extended resource ",
+                Quote(resource.text()), " has no domain")
+        .Help("write it in full, as in ", kEfaResource, ", or use cpus, mem, disk or gpus");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+// The two Neuron resources count the same devices, so a pod can ask for only one of them.
+bool CountSameDevices(string_view left, string_view right) {
+  const auto is_neuron = [](string_view resource) {
+    return resource == kNeuronDeviceResource || resource == kNeuronCoreResource;
+  };
+  return left == right || (is_neuron(left) && is_neuron(right));
+}
+
+std::vector<Entry> CollectDevices(const Action& action, Findings& findings) {
+  std::vector<Entry> devices;
+  const auto add = [&](const Node& resource, const Node& count) {
+    if (count.integer() == 0) return;
+    for (const Entry& earlier : devices) {
+      if (!CountSameDevices(earlier.key.text(), resource.text())) continue;
+      findings
+          .Report(Rule::kConflictingKeys, resource.origin(), "these devices are asked for twice")
+          .Label("as ", resource.text())
+          .Related(earlier.key.origin(), "and as ", earlier.key.text())
+          .Help("keep one of the two");
+      return;
+    }
+    devices.push_back({resource, count});
+  };
+  add({kGpuResource, action.written.KeyOrigin("gpus")}, action.gpus);
+  add({kNeuronDeviceResource, action.written.KeyOrigin("neuron_devices")}, action.neuron_devices);
+  add({kNeuronCoreResource, action.written.KeyOrigin("neuron_cores")}, action.neuron_cores);
+  for (const auto& [resource, count] : action.extended_resources.entries()) {
+    if (IsExtendedResource(resource, findings)) add(resource, count);
+  }
+  return devices;
+}
+
+// Returns whether the pool may have these devices.
+bool CheckAccelerator(const Node& resource, const Task& task, const PlanContext& context) {
+  const Accelerator* needed = AcceleratorFor(resource.text());
+  const Pool* pool = task.placement.pool;
+  if (needed == nullptr || (pool != nullptr && pool->accelerator.text() == needed->name))
+    return true;
+  std::vector<std::string> others;
+  for (const Pool& other : context.system.pools) {
+    if (other.accelerator.text() == needed->name) others.push_back(Quote(other.name.text()));
+  }
+  const std::string name = Quote(task.action->pool.text());
+  if (pool == nullptr) {
+    if (others.empty()) return true;
+    context.findings
+        .Report(Rule::kUndeclaredPool, resource.origin(), "node_pools does not say that the pool ",
+                name, " has ", needed->title, " devices")
+        .Help("declare it, or set pool to ", JoinWords(others, "or"));
+    return true;
+  }
+  if (pool->accelerator.invalid()) return false;
+  const Accelerator* actual = FindAccelerator(pool->accelerator.text());
+  context.findings
+      .Report(Rule::kWrongAccelerator, resource.origin(), "the pool ", name, " has no ",
+              needed->title, " devices; ",
+              others.empty() ? "no pool has" : "they are in " + JoinWords(others))
+      .Related(pool->accelerator.origin().Or(pool->name.origin()), "it declares ",
+               actual != nullptr ? actual->name : "no accelerator")
+      .Help(others.empty()
+                ? absl::StrCat("declare a pool with \"accelerator\": \"", needed->name, "\"")
+                : "set pool to " + JoinWords(others, "or"));
+  return false;
+}
+
+bool AllowsType(const Placement& placement, string_view type) {
+  const auto allows = [&](const Requirement& requirement) {
+    return requirement.key.text() != kInstanceTypeLabel || requirement.Matches(type);
+  };
+  return std::ranges::all_of(placement.selectors, allows) &&
+         std::ranges::all_of(placement.affinities, allows);
+}
+
+// More than one, but not all, of a node's devices or cores must be neighbours, which only the
+// scheduler extension sees to.
+void PlanNeuronScheduler(const Entry& request, Task& task, const PlanContext& context) {
+  const Pool& pool = *task.placement.pool;
+  bool unknown = pool.instance_types.empty();
+  string_view larger;
+  for (const Node& name : pool.instance_types.items()) {
+    if (!AllowsType(task.placement, name.text())) continue;
+    const InstanceType* type = context.system.instance_types.Find(name.text());
+    const std::optional<int> all = type != nullptr ? type->Count(request.key.text()) : std::nullopt;
+    unknown = unknown || !all;
+    if (all > request.value.integer()) larger = name.text();
+  }
+  if (unknown || !larger.empty()) task.scheduler_name = pool.scheduler_name;
+  if (larger.empty() || !pool.scheduler_name.absent()) return;
+  context.findings
+      .Report(Rule::kNeuronScheduler, request.key.origin(), "asking for part of a ", larger,
+              " needs the Neuron scheduler extension")
+      .Related(pool.name.origin(), "the pool names no scheduler")
+      .Help("set scheduler_name for the pool, or ask for one or all of a node's devices");
+}
+
+}  // namespace
+
+void PlanDevices(Task& task, const PlanContext& context) {
+  task.devices = CollectDevices(*task.action, context.findings);
+  const Pool* pool = task.placement.pool;
+  if (pool != nullptr) task.runtime_class = pool->runtime_class;
+  for (const Entry& request : task.devices) {
+    if (CheckAccelerator(request.key, task, context) && pool != nullptr &&
+        CountSameDevices(request.key.text(), kNeuronDeviceResource) &&
+        request.value.integer() > 1) {
+      PlanNeuronScheduler(request, task, context);
+    }
+  }
+}
+
+}  // namespace tronc

@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
+#include "compiler/plan/names.h"
+#include "compiler/plan/task.h"
+#include "compiler/soa/tree.h"
+#include "schema/text.h"
+
+namespace tronc {
+namespace {
+
+// The whole value must be SECRET(name) or SHARED_SECRET(name). Anything else is plain text.
+std::optional<SecretVariable> ReadSecretReference(const Entry& variable, const Action& action,
+                                                  Arena& arena) {
+  string_view text = variable.value.text();
+  const bool shared = absl::ConsumePrefix(&text, "SHARED_");
+  const auto in_name = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
+  if (!absl::ConsumePrefix(&text, "SECRET(") || !absl::ConsumeSuffix(&text, ")") ||
+      !std::ranges::all_of(text, in_name)) {
+    return std::nullopt;
+  }
+  const Origin origin = variable.value.origin();
+  const Node owner = shared ? kSharedOwner : action.service;
+  const std::string secret =
+      SecretName(action.secret_namespace.Or("tron").text(), owner.text(), text);
+  return SecretVariable{variable.key, arena.Text(secret).At(origin), {text, origin}, owner};
+}
+
+std::vector<SecretVariable> SecretVariables(const Action& action, Arena& arena) {
+  std::vector<SecretVariable> variables;
+  absl::flat_hash_map<string_view, size_t> places;
+  const auto set = [&](const SecretVariable& variable) {
+    const auto [place, is_new] = places.try_emplace(variable.name.text(), variables.size());
+    (is_new ? variables.emplace_back() : variables[place->second]) = variable;
+  };
+  for (const Node& entry : action.ssm_secrets.items()) {
+    const Node& name = entry["secret_name"];
+    const std::string secret = absl::StrCat(
+        action.secret_namespace.Or("tron").text(), "-ssm-secret-", CleanName(action.service.text()),
+        "-", CleanName(action.instance.text()), "-", CleanName(name.text()));
+    set({name, arena.Text(CutBase32(secret, 253)).At(name.origin()), name});
+  }
+  for (const Entry& entry : action.env.entries()) {
+    if (const auto variable = ReadSecretReference(entry, action, arena)) set(*variable);
+  }
+  return variables;
+}
+
+std::vector<Entry> BuiltInVariables(const Task& task, const PlanContext& context) {
+  const Action& action = *task.action;
+  Arena& arena = context.arena;
+  const auto text = [&](const Node& value) {
+    return value.has_value() ? arena.Text(PythonText(value)) : Node();
+  };
+  const Deployment& deployment = action.deployment;
+  const bool replaced = !context.image.empty();
+  const Node image = replaced ? task.image : deployment.image_name.text();
+  const Node application = arena.Text(action.service.text(), ".", action.instance.text());
+  const Node& team = task.job->monitoring["team"];
+  return {
+      {"PAASTA_SERVICE", action.service},
+      {"PAASTA_INSTANCE", action.instance},
+      {"PAASTA_INSTANCE_TYPE", "tron"},
+      {"PAASTA_CLUSTER", task.service->compute_cluster},
+      {"PAASTA_DEPLOY_GROUP", action.expanded_deploy_group.Or("None")},
+      {"PAASTA_DOCKER_IMAGE", image},
+      {"PAASTA_GIT_SHA",
+       GitShaOfImage(replaced || action.docker_url.absent() || image.empty() ? image.text()
+                                                                             : task.image.text())},
+      {"PAASTA_IMAGE_VERSION", replaced ? Node() : text(deployment.image_version)},
+      {"PAASTA_RESOURCE_CPUS", text(action.cpus)},
+      {"PAASTA_RESOURCE_MEM", text(action.mem)},
+      {"PAASTA_RESOURCE_DISK", text(action.disk)},
+      {"PAASTA_RESOURCE_GPUS", text(action.gpus)},
+      {"PAASTA_MONITORING_TEAM", text(team).UnlessEmpty()},
+      {"AWS_SDK_UA_APP_ID", FirstCharacters(application.text(), 50)},
+  };
+}
+
+}  // namespace
+
+void PlanEnvironment(Task& task, const PlanContext& context) {
+  constexpr string_view kLogspout = "ENABLE_PER_INSTANCE_LOGSPOUT";
+  task.secret_env = SecretVariables(*task.action, context.arena);
+  absl::flat_hash_set<string_view> secret;
+  for (const SecretVariable& variable : task.secret_env) secret.insert(variable.name.text());
+
+  std::vector<Entry>& env = task.env = BuiltInVariables(task, context);
+  const size_t built_in = env.size();
+  for (const Entry& own : task.action->env.entries()) {
+    size_t slot = 0;
+    while (slot < built_in && env[slot].key.text() != own.key.text()) ++slot;
+    (slot < built_in ? env[slot] : env.emplace_back()) = own;
+  }
+  std::erase_if(env, [&](const Entry& entry) {
+    const string_view name = entry.key.text();
+    return entry.value.absent() || name == "PAASTA_POD_IP" || name == kLogspout ||
+           (!secret.empty() && secret.contains(name));
+  });
+  env.push_back({kLogspout, "1"});
+}
+
+}  // namespace tronc

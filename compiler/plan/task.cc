@@ -1,0 +1,70 @@
+#include "compiler/plan/task.h"
+
+#include "compiler/plan/names.h"
+
+namespace tronc {
+namespace {
+
+Node PlanImage(const Action& action, const PlanContext& context) {
+  if (!context.image.empty()) return context.image;
+  const Deployment& deployment = action.deployment;
+  if (!deployment.image_name.has_value()) return "";
+  if (action.docker_url.has_value()) return action.docker_url;
+  // Without a registry the name stands alone, which is right for an image that names its own.
+  if (!deployment.registry.has_value()) return deployment.image_name;
+  return context.arena.Text(deployment.registry.text(), "/", deployment.image_name.text())
+      .At(deployment.image_name.origin());
+}
+
+Node PlanLabels(const Task& task, const PlanContext& context) {
+  const Action& action = *task.action;
+  const bool costed = context.system.enable_cost_owner_label.is_true();
+  return context.arena.Map({
+      {"app.kubernetes.io/managed-by", "tron"},
+      {"paasta.yelp.com/cluster", task.service->compute_cluster},
+      {"paasta.yelp.com/service", action.service},
+      {"paasta.yelp.com/instance",
+       context.arena.Text(CutBase32(action.instance.text(), 63)).At(action.name.origin())},
+      {"paasta.yelp.com/pool", action.pool},
+      {"tron.yelp.com/idempotent-action", action.idempotent.is_true() ? "true" : "false"},
+      {"yelp.com/owner", "compute_infra_platform_experience"},
+      {"yelp.com/cost_owner", costed ? action.cost_owner.UnlessEmpty() : Node()},
+  });
+}
+
+Node PlanAnnotations(const Task& task, Arena& arena) {
+  Node annotations = arena.Map({
+      {"paasta.yelp.com/service", task.action->service},
+      {"paasta.yelp.com/instance", task.action->instance},
+      {"paasta.yelp.com/routable_ip", "false"},
+  });
+  if (task.placement.pool == nullptr) return annotations;
+  for (const Entry& entry : task.placement.pool->pod_annotations.entries()) {
+    annotations = arena.With(annotations, {entry});
+  }
+  return annotations;
+}
+
+}  // namespace
+
+Task PlanTask(const Service& service, const Job& job, const Action& action,
+              const PlanContext& context) {
+  Task task{.service = &service, .job = &job, .action = &action};
+  task.service_account = action.service_account_name;
+  PlanSecretVolumes(task, context);
+  if (action.runs_on == Executor::kSsh) return task;
+
+  if (const Node& role = action.iam_role; role.has_value()) {
+    task.service_account = context.arena.Text(ServiceAccountName(role.text())).At(role.origin());
+  }
+  task.image = PlanImage(action, context);
+  task.placement = Place(action, context.system, context.arena, context.findings);
+  task.labels = PlanLabels(task, context);
+  task.annotations = PlanAnnotations(task, context.arena);
+  PlanEnvironment(task, context);
+  PlanHostAndTokenVolumes(task, context);
+  PlanDevices(task, context);
+  return task;
+}
+
+}  // namespace tronc

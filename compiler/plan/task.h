@@ -1,0 +1,69 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/plan/placement.h"
+
+namespace tronc {
+
+struct SecretVariable {
+  Node name;
+  Node secret;  // The name of the Kubernetes Secret.
+  Node key;
+  Node owner;  // The service, or `_shared`. Absent for a secret from SSM.
+};
+
+struct HostVolume {
+  Node container_path;
+  Node host_path;
+  Node mode;
+};
+
+struct SecretVolume {
+  Node written;
+  Node secret;
+  Node owner;
+};
+
+// What Tron is told to run, and what tronc adds to that. Every target is built from these.
+struct Task {
+  const Service* service = nullptr;
+  const Job* job = nullptr;
+  const Action* action = nullptr;
+
+  std::vector<SecretVolume> secret_volumes;
+  Node service_account;
+
+  // The rest is only for an action that runs on Kubernetes.
+  Node image = "";  // Empty if the action is not deployed.
+  Node labels;
+  Node annotations;
+  std::vector<Entry> env;
+  std::vector<SecretVariable> secret_env;
+  std::vector<HostVolume> host_volumes;
+  // System volumes that PaaSTA took for duplicates, and that Tron mounts all the same.
+  std::vector<HostVolume> restored_volumes;
+  Node token_volumes;
+  Placement placement;
+  std::vector<Entry> devices;  // From a resource to its count.
+  Node runtime_class;
+  Node scheduler_name;
+};
+
+struct PlanContext {
+  const SystemConfig& system;
+  string_view image;  // Replaces every action's, unless it is empty.
+  Arena& arena;
+  Findings& findings;
+};
+
+Task PlanTask(const Service& service, const Job& job, const Action& action,
+              const PlanContext& context);
+
+// The steps of PlanTask, a file each.
+void PlanEnvironment(Task& task, const PlanContext& context);
+void PlanSecretVolumes(Task& task, const PlanContext& context);
+void PlanHostAndTokenVolumes(Task& task, const PlanContext& context);
+void PlanDevices(Task& task, const PlanContext& context);
+
+}  // namespace tronc

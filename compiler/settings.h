@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schema/io/reader.h"
+
+namespace tronc {
+
+inline constexpr string_view kSettingsFile = ".tronc.ini";
+
+// A repository's `.tronc.ini`. Its paths are made to open from the working directory.
+struct Settings {
+  std::string cluster;
+  std::string system_config;
+  std::vector<std::string> overrides;
+  std::vector<std::string> node_files;
+  std::string baseline;
+  int threads = 0;
+  bool strict = false;
+  std::map<Rule, std::optional<Severity>> severities;  // Nothing: off.
+};
+
+Settings ReadSettings(const Reader& reader, const std::string& soa_dir, Findings& findings);
+
+}  // namespace tronc

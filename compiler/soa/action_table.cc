@@ -1,0 +1,180 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "compiler/soa/config.h"
+#include "schema/kube/names.h"
+#include "schema/kube/taint.h"
+#include "schema/text.h"
+#include "schema/tron/duration.h"
+#include "schema/tron/selectors.h"
+#include "schema/tron/volume_shapes.h"
+
+namespace tronc {
+namespace {
+
+using namespace shapes;
+
+bool IsMadeOf(string_view text, string_view punctuation) {
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains(punctuation, c);
+  });
+}
+
+bool IsIamRole(string_view text) {
+  if (!absl::ConsumePrefix(&text, "arn:aws:iam::")) return false;
+  const string_view account = text.substr(0, text.find(':'));
+  text.remove_prefix(account.size());
+  return ParseDigits(account) && absl::ConsumePrefix(&text, ":role/") && IsMadeOf(text, "+=,.@_-");
+}
+
+bool IsFileMode(string_view text) {
+  const size_t zeros = std::min(text.find_first_not_of('0'), text.size());
+  return !text.empty() && text.size() - zeros <= 4 &&
+         text.find_first_not_of("01234567") == string_view::npos;
+}
+
+constexpr Pattern kEnvName{
+    "^[a-zA-Z_][a-zA-Z0-9_]*$",
+    [](string_view text) { return IsMadeOf(text, "_") && !absl::ascii_isdigit(text[0]); },
+    "letters, digits and _, with no digit first"};
+constexpr Pattern kSsmSource{"^[a-zA-Z0-9._/-]+$",
+                             [](string_view text) { return IsMadeOf(text, "._/-"); },
+                             "letters, digits and ._/-"};
+constexpr Pattern kKeyName{"^[a-zA-Z0-9_.-]+$",
+                           [](string_view text) { return IsMadeOf(text, "_.-"); },
+                           "letters, digits and _.-"};
+constexpr Pattern kIamRole{"^arn:aws:iam::[0-9]+:role/[a-zA-Z0-9+=,.@_-]+$", IsIamRole,
+                           "an ARN such as arn:aws:iam::123456789012:role/reader"};
+constexpr Pattern kFileMode{"^0*[0-7]{1,4}$", IsFileMode, "an octal mode such as \"0400\""};
+
+Shape Duration() { return String().Matching(kDuration).RefusedByTron(); }
+Shape Mebibytes(double above) { return Number().Above(above).In(Shape::Unit::kMebibytes); }
+Shape DeviceCount() { return Int().AtLeast(0).AtMost(1e9); }
+
+Shape Capability() {
+  return OneOf({"AUDIT_CONTROL",  "AUDIT_READ",      "AUDIT_WRITE",      "BLOCK_SUSPEND",
+                "CHOWN",          "DAC_OVERRIDE",    "DAC_READ_SEARCH",  "FOWNER",
+                "FSETID",         "IPC_LOCK",        "IPC_OWNER",        "KILL",
+                "LEASE",          "LINUX_IMMUTABLE", "MAC_ADMIN",        "MAC_OVERRIDE",
+                "MKNOD",          "NET_ADMIN",       "NET_BIND_SERVICE", "NET_BROADCAST",
+                "NET_RAW",        "SETFCAP",         "SETGID",           "SETPCAP",
+                "SETUID",         "SYSLOG",          "SYS_ADMIN",        "SYS_BOOT",
+                "SYS_CHROOT",     "SYS_MODULE",      "SYS_NICE",         "SYS_PACCT",
+                "SYS_PTRACE",     "SYS_RAWIO",       "SYS_RESOURCE",     "SYS_TIME",
+                "SYS_TTY_CONFIG", "WAKE_ALARM"})
+      .RefusedByTron();
+}
+
+Shape SsmSecret() {
+  return Object({Required("source", String().Matching(kSsmSource), "The parameter."),
+                 Required("secret_name", String().Matching(kEnvName), "The variable.")});
+}
+
+Shape SecretVolume() {
+  const auto mode = [] { return String().Matching(kFileMode).RefusedByTron(); };
+  Shape item = Object({Required("key", String(), "Must equal `secret_name`."),
+                       Required("path", String(), "The file's name."),
+                       {"mode", mode(), "In octal, in quotes.", "`default_mode`"}})
+                   .RefusedByTron();
+  return Object({Required("container_path", String(), "Where it is mounted."),
+                 Required("secret_name", String(), "The service's secret, or a shared one."),
+                 {"default_mode", mode(), "In octal, in quotes.", "`\"0644\"`"},
+                 {"items", ListOf(std::move(item)).AtMost(1), "Renames the file."}})
+      .Open();
+}
+
+Shape Preference() {
+  return Object({Required("weight", Int().AtLeast(1).AtMost(100), "How much it counts."),
+                 Required("preferences", SelectorsShape(), "As in `node_selectors`.")});
+}
+
+Shape CryptoKeys() {
+  const auto keys = [] { return ListOf(String().Matching(kKeyName)).Unique(); };
+  return Object({{"encrypt", keys()}, {"decrypt", keys()}});
+}
+
+}  // namespace
+
+const Table<ActionConfig>& ActionTable() {
+  using A = ActionConfig;
+  static const Table<A> kTable = {
+      {&A::command, "command", String(),
+       "Run by `/bin/sh -c`. `{shortdate-1}` and its kin are replaced; `{{` is a brace.",
+       kRequired},
+      {&A::executor, "executor", OneOf({"paasta", "ssh", "spark"}), "Only `paasta` gives a pod.",
+       "`paasta`"},
+      {&A::node, "node", String().Matching(kIdentifier), "A node or node pool of `MASTER.yaml`.",
+       "the job's"},
+      {&A::prerequisites, "requires", Strings(), "Actions of the job that must succeed first."},
+      {&A::retries, "retries", Int().AtLeast(0), "Further attempts after a failure.", "0"},
+      {&A::retries_delay, "retries_delay", Duration(), "The wait before each."},
+      {&A::expected_runtime, "expected_runtime", Duration(), "A longer run raises an alert."},
+      {&A::max_runtime, "max_runtime", Duration(),
+       "A deadline in Jobs, CronJobs and Argo. Tron uses it only for Spark."},
+      {&A::triggered_by, "triggered_by", Strings().Unique(), "Events of other jobs to wait for."},
+      {&A::trigger_downstreams, "trigger_downstreams", Bool() | MapOf(String()),
+       "Events to publish on success."},
+      {&A::trigger_timeout, "trigger_timeout", Duration(), "How long to wait for events."},
+      {&A::on_upstream_rerun, "on_upstream_rerun", OneOf({"rerun"}).RefusedByTron(),
+       "What to do when an event comes again."},
+      {&A::idempotent, "idempotent", Bool(), "Whether it is safe to run twice.", "false"},
+
+      {&A::service, "service", String(), "Whose image and secrets to use.", "the directory's name"},
+      {&A::deploy_group, "deploy_group", String(), "Chooses the image in `deployments.json`.",
+       "the job's"},
+      {&A::docker_url, "docker_url", String(), "Replaces the image of a deployed action."},
+      {&A::secret_namespace, "namespace", String(), "The first word of Secret names.", "`tron`"},
+      {&A::cost_owner, "cost_owner", String().Matching(kCostOwner), "For the cost owner label.",
+       "the job's"},
+      {&A::cpus, "cpus", Number().Above(0).In(Shape::Unit::kCores), "Cores.", "1"},
+      {&A::mem, "mem", Mebibytes(32), "Memory in MiB.", "4096"},
+      {&A::disk, "disk", Mebibytes(0), "Ephemeral storage in MiB.", "4096"},
+      {&A::env, "env", MapOf(String()).WithKeys(kEnvName),
+       "Variables. `SECRET(name)` and `SHARED_SECRET(name)` refer to secrets."},
+      {&A::ssm_secrets, "ssm_secrets", ListOf(SsmSecret()).Unique(), "Variables from AWS SSM."},
+      {&A::extra_volumes, "extra_volumes", ListOf(HostVolumeShape()).Unique(), "Host paths."},
+      {&A::uses_bulkdata, "uses_bulkdata", Bool(), "Mounts `/nail/bulkdata`.", "false"},
+      {&A::secret_volumes, "secret_volumes", ListOf(SecretVolume()).Unique(), "Secrets as files."},
+      {&A::projected_sa_volumes, "projected_sa_volumes", ListOf(TokenVolumeShape()).Unique(),
+       "Service account tokens."},
+      {&A::cap_add, "cap_add", ListOf(Capability()), "Linux capabilities to keep."},
+      {&A::iam_role, "iam_role", String().Matching(kIamRole), "Implies a service account."},
+      {nullptr, "iam_role_provider", OneOf({"aws"}), "", "`aws`"},
+      {&A::service_account_name, "service_account_name", String(), "Not with `iam_role`."},
+
+      {&A::pool, "pool", String(), "The pool of nodes.", "the system config's"},
+      {&A::node_selectors, "node_selectors", SelectorsShape(),
+       "For each label, a value, a list of values, or a list of operators."},
+      {&A::node_selectors_preferred, "node_selectors_preferred", ListOf(Preference()),
+       "Nodes to prefer."},
+      {&A::deploy_whitelist, "deploy_whitelist", Tuple({String(), Strings()}).OrNull(),
+       "`[label, [value, ...]]`: the only places to run."},
+      {&A::deploy_blacklist, "deploy_blacklist", ListOf(Tuple({String(), String()})).OrNull(),
+       "`[[label, value], ...]`: places to avoid."},
+      {&A::tolerations, "tolerations", ListOf(TolerationShape()), "Besides the pool's."},
+      {&A::gpus, "gpus", DeviceCount(), "The limit `nvidia.com/gpu`."},
+      {&A::neuron_devices, "neuron_devices", DeviceCount(), "The limit `aws.amazon.com/neuron`."},
+      {&A::neuron_cores, "neuron_cores", DeviceCount(),
+       "The limit `aws.amazon.com/neuroncore`. Not with `neuron_devices`."},
+      {&A::extended_resources, "extended_resources", MapOf(DeviceCount()).WithKeys(kLabelKey),
+       "Further limits, such as MIG slices or `vpc.amazonaws.com/efa`."},
+      {&A::shm_size, "shm_size", Mebibytes(0), "MiB of memory at `/dev/shm`, out of `mem`."},
+
+      {nullptr, "name", String().Matching(kIdentifier), "Ignored."},
+      {nullptr, "cluster", String(), "Ignored."},
+      {nullptr, "constraints", ListOf(ListOf(Any())).Unique(), "Ignored: use `node_selectors`."},
+      {nullptr, "extra_constraints", ListOf(ListOf(Any())).Unique(),
+       "Ignored: use `node_selectors`."},
+      {nullptr, "boto_keys", Strings(), "Ignored: use `iam_role`."},
+      {nullptr, "crypto_keys", CryptoKeys(), "Ignored."},
+      {nullptr, "mrjob", Bool(), "Spark only."},
+      {nullptr, "force_spark_resource_configs", Bool(), "Spark only."},
+      {nullptr, "spark_args", MapOf(Any()), "Spark only."},
+      {nullptr, "aws_credentials", String(), "Spark only."},
+  };
+  return kTable;
+}
+
+}  // namespace tronc

@@ -1,0 +1,82 @@
+// Jobs and actions as they were written. A member is absent if its key is, and invalid if its value
+// has been reported.
+#pragma once
+
+#include "schema/shape/conform.h"
+
+namespace tronc {
+
+struct JobConfig {
+  Node schedule;
+  Node written_actions;
+  Node cleanup_action;
+  Node node;
+  Node deploy_group;
+  Node cost_owner;
+  Node monitoring;
+  Node time_zone;
+  Node queueing;
+  Node allow_overlap;
+  Node all_nodes;
+  Node enabled;
+  Node run_limit;
+  Node max_runtime;
+  Node expected_runtime;
+};
+
+struct ActionConfig {
+  Node command;
+  Node executor;
+  Node node;
+  Node prerequisites;  // `requires`
+  Node retries;
+  Node retries_delay;
+  Node expected_runtime;
+  Node max_runtime;
+  Node triggered_by;
+  Node trigger_downstreams;
+  Node trigger_timeout;
+  Node on_upstream_rerun;
+  Node idempotent;
+
+  Node service;
+  Node deploy_group;
+  Node docker_url;
+  Node secret_namespace;  // `namespace`
+  Node cost_owner;
+  Node cpus;
+  Node mem;
+  Node disk;
+  Node env;
+  Node ssm_secrets;
+  Node extra_volumes;
+  Node uses_bulkdata;
+  Node secret_volumes;
+  Node projected_sa_volumes;
+  Node cap_add;
+  Node iam_role;
+  Node service_account_name;
+
+  Node pool;
+  Node node_selectors;
+  Node node_selectors_preferred;
+  Node deploy_whitelist;
+  Node deploy_blacklist;
+  Node tolerations;
+  Node gpus;
+  Node neuron_devices;
+  Node neuron_cores;
+  Node extended_resources;
+  Node shm_size;
+};
+
+const Table<JobConfig>& JobTable();
+const Table<ActionConfig>& ActionTable();
+// A whole tron file: jobs, and templates under keys that start with `_`.
+Shape TronFileShape();
+const Shape& MonitoringShape();
+
+extern const Pattern kIdentifier;
+extern const Pattern kCostOwner;
+
+}  // namespace tronc

@@ -1,0 +1,93 @@
+#include "compiler/soa/deployment.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "schema/text.h"
+
+namespace tronc {
+namespace {
+
+Node ExpandDeployGroup(const Service& service, const Action& action, Arena& arena,
+                       Findings& findings) {
+  const Node& group = action.deploy_group;
+  if (group.text().find_first_of("{}") == string_view::npos) return group;
+  const Node expanded =
+      arena.Text(absl::StrReplaceAll(group.text(), {{"{cluster}", service.compute_cluster},
+                                                    {"{service}", action.service.text()},
+                                                    {"{instance}", action.instance.text()}}));
+  if (expanded.text().find_first_of("{}") != string_view::npos) {
+    findings
+        .Report(Rule::kInvalidValue, group.origin(), "the deploy_group ", Quote(group.text()),
+                " has an unknown placeholder")
+        .Help("there are {cluster}, {service} and {instance}");
+    return Node::Invalid(group.origin());
+  }
+  findings
+      .Report(Rule::kDeployGroupPlaceholder, group.origin(), "PaaSTA looks the image up under ",
+              Quote(group.text()), ", before it fills that in")
+      .Help("write the deploy group out in full");
+  return expanded.At(group.origin());
+}
+
+Deployment FindDeployment(const Action& action, const ResolveContext& context) {
+  using namespace shapes;
+  static const Shape kFile =
+      Object({{"v2", Object({{"deployments", MapOf(Any())}}).Open()}}).Open();
+  static const Shape kGroup = Object({Required("docker_image", String()),
+                                      Required("git_sha", Any()),
+                                      {"image_version", String().OrNull()}})
+                                  .Open();
+  Findings& findings = context.findings;
+  Deployment deployment{
+      .file = context.tree.Read(action.service.text(), "deployments.json", kFile, findings)};
+  const Entry* entry = deployment.file["v2"]["deployments"].Find(action.deploy_group.text());
+  if (entry == nullptr || !action.deploy_group.is_string()) return deployment;
+
+  const Node group = Conform(*entry, kGroup, context.arena, findings);
+  deployment.image_name = group.invalid() ? group : group["docker_image"];
+  deployment.image_version = group["image_version"];
+  deployment.registry =
+      ReadServiceMetadata(context.tree, action.service.text(), findings)["docker_registry"].Or(
+          context.system.docker_registry);
+  return deployment;
+}
+
+bool Authenticates(const Action& action, const ResolveContext& context) {
+  static const Shape kFile = shapes::Object({{"services", shapes::Strings().OrNull()}}).Open();
+  return context.system.token_settings.has_value() &&
+         context.tree.Read("", "authenticating.yaml", kFile, context.findings)["services"].Contains(
+             action.service.text());
+}
+
+void FindSharedSecretVolumes(const ResolveContext& context, Action& action) {
+  for (const Node& volume : action.secret_volumes.items()) {
+    const Node& name = volume["secret_name"];
+    if (!context.tree.HasSecret(kSharedOwner, name.text())) continue;
+    action.shared_secret_volumes.push_back(name.text());
+    if (!context.tree.HasSecret(action.service.text(), name.text())) continue;
+    context.findings
+        .Report(Rule::kShadowedSecret, name.origin(), "the shared secret ", Quote(name.text()),
+                " is mounted, and not the service's own")
+        .Help("rename the service's secret");
+  }
+}
+
+}  // namespace
+
+Node ReadServiceMetadata(SoaTree& tree, string_view service, Findings& findings) {
+  using namespace shapes;
+  static const Shape kFile =
+      Object({{"docker_registry", String().OrNull()}, {"cost_owner", String().OrNull()}}).Open();
+  return tree.Read(service, "service.yaml", kFile, findings);
+}
+
+void ResolveDeployment(const Service& service, const ResolveContext& context, Action& action) {
+  action.expanded_deploy_group =
+      ExpandDeployGroup(service, action, context.arena, context.findings);
+  FindSharedSecretVolumes(context, action);
+  if (action.runs_on == Executor::kSsh) return;
+  action.deployment = FindDeployment(action, context);
+  action.authenticates = Authenticates(action, context);
+}
+
+}  // namespace tronc

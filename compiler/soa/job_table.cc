@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "compiler/soa/config.h"
+#include "schema/kube/names.h"
+#include "schema/text.h"
+#include "schema/tron/duration.h"
+
+namespace tronc {
+namespace {
+
+// Python's \w takes letters of any script. Here any character outside ASCII passes for one.
+bool IsIdentifier(string_view text) {
+  const auto inner = [](unsigned char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '-' || c >= 0x80;
+  };
+  return !text.empty() && (absl::ascii_isalpha(text[0]) || text[0] == '_') &&
+         std::ranges::all_of(text, inner) && (text.size() <= 255 || CountCharacters(text) <= 255);
+}
+
+bool IsAlertDelay(string_view text) {
+  return text.size() > 1 && text[0] != '0' && ParseDigits(text.substr(0, text.size() - 1)) &&
+         absl::StrContains("YMWDhms", text.back());
+}
+
+constexpr Pattern kAlertDelay{"^[1-9][0-9]*[YMWDhms]$", IsAlertDelay, "a delay such as 10m"};
+
+}  // namespace
+
+const Pattern kIdentifier{R"(^[A-Za-z_][\w\-]{0,254}$)", IsIdentifier,
+                          "at most 255 letters, digits, _ and -, starting with a letter or _"};
+const Pattern kCostOwner = {"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$",
+                            [](string_view text) { return kDnsLabel.matches(text); },
+                            "at most 63 lower-case letters, digits and inner hyphens"};
+
+const Shape& MonitoringShape() {
+  using namespace shapes;
+  static const Shape kShape = Object({
+      {"team", String(), "Who is alerted."},
+      {"runbook", String()},
+      {"tip", String()},
+      {"project", String()},
+      {"description", String()},
+      {"priority", String()},
+      {"issuetype", String()},
+      {"page", Bool()},
+      {"ticket", Bool()},
+      {"check_that_every_day_has_a_successful_run", Bool()},
+      {"page_for_expected_runtime", Bool()},
+      {"check_oom_events", Bool()},
+      {"dependencies", Strings()},
+      {"irc_channels", Strings()},
+      {"slack_channels", Strings()},
+      {"tags", Strings()},
+      {"notification_email", (String() | Bool()).OrNull()},
+      {"component", String() | ListOf(Any())},
+      {"realert_every", Int().AtLeast(-1)},
+      {"alert_after", Int().AtLeast(0) | String().Matching(kAlertDelay)},
+  });
+  return kShape;
+}
+
+const Table<JobConfig>& JobTable() {
+  using namespace shapes;
+  using J = JobConfig;
+  const auto action = [] { return Shape(ActionTable().shape()).Deferred(); };
+  const auto duration = [] { return String().Matching(kDuration).RefusedByTron(); };
+  static const Table<J> kTable = {
+      {&J::schedule, "schedule", String() | MapOf(Any()),
+       "`cron 0 4 * * *`, `daily 04:00 MWF`, `every monday at 04:00`, or a mapping of `type`, "
+       "`value` and `jitter`.",
+       kRequired},
+      {&J::written_actions, "actions", MapOf(action()), "The job's actions, by name.", kRequired},
+      {&J::cleanup_action, "cleanup_action", action(), "Runs last, whatever the outcome."},
+      {&J::node, "node", String().Matching(kIdentifier), "A node or node pool of `MASTER.yaml`.",
+       "`paasta`"},
+      {&J::deploy_group, "deploy_group", String(), "The default for the job's actions."},
+      {&J::cost_owner, "cost_owner", String().Matching(kCostOwner),
+       "The default for the job's actions.", "from `service.yaml`"},
+      {&J::monitoring, "monitoring", MonitoringShape(), "Replaces keys of `monitoring.yaml`."},
+      {&J::time_zone, "time_zone", String(), "The zone of the schedule and of date variables.",
+       "from `MASTER.yaml`, else UTC"},
+      {&J::enabled, "enabled", Bool(), "Whether it runs on its schedule.", "true"},
+      {&J::queueing, "queueing", Bool(), "Whether a run waits for the one before, or is dropped.",
+       "true"},
+      {&J::allow_overlap, "allow_overlap", Bool(), "Whether runs may overlap.", "false"},
+      {&J::all_nodes, "all_nodes", Bool(), "Runs once on each node of a Tron node pool.", "false"},
+      {&J::run_limit, "run_limit", Int().Above(0), "How many finished runs are kept."},
+      {&J::max_runtime, "max_runtime", duration(), "A run is stopped after this long."},
+      {&J::expected_runtime, "expected_runtime", duration(), "A longer run raises an alert."},
+      {nullptr, "service", String(), "Ignored: set it on each action."},
+      {nullptr, "name", String().Matching(kIdentifier), "Ignored."},
+      {nullptr, "cluster", String(), "Ignored."},
+  };
+  return kTable;
+}
+
+Shape TronFileShape() { return shapes::MapOf(JobTable().shape()); }
+
+}  // namespace tronc

@@ -1,0 +1,59 @@
+#include "compiler/soa/master.h"
+
+namespace tronc {
+namespace {
+
+// Tron takes these as a list, or as a mapping whose keys stand in for missing names.
+std::vector<Entry> NamedEntries(const Node& collection) {
+  std::vector<Entry> entries(collection.entries().begin(), collection.entries().end());
+  for (const Node& item : collection.items()) entries.push_back({item["hostname"].Or(item), item});
+  for (Entry& entry : entries) entry.key = entry.value["name"].Or(entry.key);
+  return entries;
+}
+
+Node ReadHosts(const Node& file, Arena& arena) {
+  if (file["nodes"].invalid() || file["node_pools"].invalid()) return Node::Invalid({});
+  std::vector<Entry> hosts = NamedEntries(file["nodes"]);
+  if (!file["nodes"].has_value()) hosts.push_back({"localhost", "localhost"});
+  for (Entry& host : hosts) host.value = host.value["hostname"].Or(host.value);
+  const Node nodes = arena.Map(hosts);
+  // Tron picks any member of a pool. The first keeps the output the same on every run.
+  for (const auto& [name, pool] : NamedEntries(file["node_pools"])) {
+    const std::span<const Node> members = pool["nodes"].items();
+    hosts.push_back({name, members.empty() ? name : nodes[members[0].text()].Or(name)});
+  }
+  return arena.Map(hosts).At(file.KeyOrigin("nodes").Or({file.origin().file}));
+}
+
+}  // namespace
+
+Shape MasterShape() {
+  using namespace shapes;
+  const auto collection = [] { return (ListOf(Any()) | MapOf(Any())).OrNull(); };
+  std::vector<Field> fields = {{"nodes", collection()},
+                               {"node_pools", collection()},
+                               {"time_zone", String().OrNull()},
+                               {"command_context", MapOf(Any()).OrNull()}};
+  for (const string_view key :
+       {"k8s_options", "ssh_options", "action_runner", "state_persistence", "output_stream_dir",
+        "mesos_options", "eventbus_enabled", "read_json", "jobs"}) {
+    fields.push_back({key, Any()});
+  }
+  return Object(std::move(fields)).RefusedByTron();
+}
+
+Master DecodeMaster(const Node& file, Arena& arena, Findings& findings) {
+  if (file.absent() || file.invalid()) {
+    return {.hosts = Node::Invalid({}), .context = Node::Invalid({})};
+  }
+  if (const Node& enabled = file["k8s_options"]["enabled"]; enabled.is_false()) {
+    findings.Report(Rule::kTronCannotRun, enabled.origin(), "Tron launches no pod in this cluster")
+        .Help("set k8s_options.enabled to true");
+  }
+  return {.found = true,
+          .hosts = ReadHosts(file, arena),
+          .context = file["command_context"],
+          .zone = ReadTimeZone(file["time_zone"], findings).value_or(TimeZone())};
+}
+
+}  // namespace tronc

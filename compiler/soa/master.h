@@ -1,0 +1,20 @@
+#pragma once
+
+#include "schema/arena.h"
+#include "schema/shape/shape.h"
+#include "schema/tron/time_zone.h"
+
+namespace tronc {
+
+// What `tron/<cluster>/MASTER.yaml` tells the jobs of a cluster.
+struct Master {
+  bool found = false;
+  Node hosts;    // The host name of each node and node pool. Invalid if they are unknown.
+  Node context;  // Extra command variables. Invalid if they are unknown.
+  TimeZone zone;
+};
+
+Shape MasterShape();
+Master DecodeMaster(const Node& file, Arena& arena, Findings& findings);
+
+}  // namespace tronc

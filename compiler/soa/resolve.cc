@@ -1,0 +1,178 @@
+#include "compiler/soa/resolve.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "compiler/soa/deployment.h"
+#include "schema/io/reader.h"
+#include "schema/shape/type_hints.h"
+#include "schema/text.h"
+
+namespace tronc {
+namespace {
+
+class Resolver {
+ public:
+  Resolver(const FileSelection& selection, const ResolveContext& context, Service& service)
+      : selection_(selection),
+        context_(context),
+        arena_(context.arena),
+        findings_(context.findings),
+        service_(service) {}
+
+  void ResolveJobs() {
+    static const Shape kOpenMapping = shapes::Object({}).Open();
+    service_.master = &context_.tree.ReadMaster(service_.cluster, findings_);
+    service_.metadata = ReadServiceMetadata(context_.tree, service_.name.text(), findings_);
+    service_.monitoring =
+        context_.tree.Read(service_.name.text(), "monitoring.yaml", kOpenMapping, findings_);
+    for (const Entry& entry : service_.file.entries()) {
+      if (!entry.key.is_string()) {
+        findings_
+            .Report(Rule::kWrongType, entry.key.origin(), "a job's name must be a string, not ",
+                    DescribeType(entry.key.type()))
+            .Help(TypeHint(entry.key, shapes::String()));
+      } else if (!IsTemplate(entry.key) && IsSelected(entry)) {
+        ResolveJob(entry, service_.jobs.emplace_back());
+      }
+    }
+  }
+
+ private:
+  bool IsSelected(const Entry& job) const {
+    if (!selection_.HasJob(job.key.text())) return false;
+    const auto chosen = [&](string_view name) {
+      return selection_.HasAction(job.key.text(), name);
+    };
+    const Node& actions = job.value["actions"];
+    return !actions.is_map() || actions.empty() ||
+           (!job.value["cleanup_action"].absent() && chosen("cleanup")) ||
+           std::ranges::any_of(actions.entries(),
+                               [&](const Entry& a) { return chosen(a.key.text()); });
+  }
+
+  Node MergeMonitoring(const Node& own) {
+    std::vector<Entry> merged;
+    for (const Node* layer : std::array<const Node*, 2>{&service_.monitoring, &own}) {
+      for (const Entry& entry : layer->entries()) {
+        if (MonitoringShape().FindField(entry.key.text()) != nullptr) SetEntry(merged, entry);
+      }
+    }
+    return own.invalid() ? own : arena_.Map(merged);
+  }
+
+  void ResolveJob(const Entry& entry, Job& job) {
+    job.name = entry.key;
+    job.written = entry.value;
+    job.id = arena_.Text(service_.name.text(), ".", job.name.text()).text();
+    const Findings::Scope scope(findings_, job.id, job.name.origin());
+    JobTable().Decode(entry, job, arena_, findings_);
+    job.node = job.node.Or("paasta");
+    job.cost_owner = job.cost_owner.Or(service_.metadata["cost_owner"]);
+    job.monitoring = MergeMonitoring(job.monitoring);
+    job.times = ReadSchedule(job.schedule, findings_);
+    job.zone = ReadTimeZone(job.time_zone, findings_).value_or(service_.master->zone);
+
+    job.actions.reserve(job.written_actions.size() + (job.cleanup_action.absent() ? 0 : 1));
+    for (const Entry& action : job.written_actions.entries()) AddAction(action, false, job);
+    if (!job.cleanup_action.absent()) {
+      AddAction({{"cleanup", job.written.KeyOrigin("cleanup_action")}, job.cleanup_action}, true,
+                job);
+    }
+  }
+
+  void AddAction(const Entry& entry, bool cleanup, Job& job) {
+    Action& action = job.actions.emplace_back();
+    action.name = entry.key;
+    action.written = entry.value;
+    action.cleanup = cleanup;
+    action.id = arena_.Text(job.id, ".", action.name.text()).text();
+    action.instance = Node(action.id.substr(service_.name.size() + 1), action.name.origin());
+    action.selected = selection_.HasAction(job.name.text(), action.name.text());
+
+    // The rest of the job is decoded too, for its dependencies, but its faults are not wanted.
+    Findings unwanted;
+    Findings& findings = action.selected ? findings_ : unwanted;
+    const Findings::Scope scope(findings, action.id, action.name.origin());
+    const size_t first = findings.size();
+    action.whole =
+        ActionTable().Decode(entry, action, arena_, findings) && findings.size() == first;
+    ApplyDefaults(job, action);
+    if (!action.selected) return;
+    action.parsed_command = ParseCommand(action.command, service_.master->context, findings_);
+    ResolveDeployment(service_, context_, action);
+  }
+
+  Node ResolvePool(const Action& action) const {
+    const Node pool = action.pool.Or(context_.system.default_pool);
+    const Origin origin = pool.origin().Or(action.name.origin());
+    for (const PoolMove& move : context_.moves) {
+      if (move.from == pool.text()) return {move.to, origin};
+    }
+    return pool.At(origin);
+  }
+
+  void ApplyDefaults(const Job& job, Action& action) const {
+    const string_view executor = action.executor.text();
+    action.runs_on = executor == "ssh"     ? Executor::kSsh
+                     : executor == "spark" ? Executor::kSpark
+                                           : Executor::kKubernetes;
+    action.service = action.service.Or(service_.name);
+    action.deploy_group = action.deploy_group.Or(job.deploy_group);
+    action.cost_owner = action.cost_owner.Or(job.cost_owner);
+    action.pool = ResolvePool(action);
+    action.cpus = action.cpus.Or(1);
+    action.mem = action.mem.Or(4096);
+    action.disk = action.disk.Or(4096);
+    action.idempotent = action.idempotent.Or(false);
+    action.hostname = service_.master->hosts[action.node.Or(job.node).text()].Or("localhost");
+  }
+
+  const FileSelection& selection_;
+  const ResolveContext& context_;
+  Arena& arena_;
+  Findings& findings_;
+  Service& service_;
+};
+
+}  // namespace
+
+bool IsTemplate(const Node& key) { return absl::StartsWith(key.text(), "_"); }
+
+Node ReadTronFile(SoaTree& tree, string_view service, string_view cluster, Arena& arena,
+                  Findings& findings) {
+  if (!IsPlainFileName(service)) return {};
+  return Reader(tree.files(), tree.sources(), arena, findings)
+      .ReadConfig(tree.Path(service, TronFileName(cluster)));
+}
+
+Service ResolveService(const TronFile& file, const FileSelection& selection,
+                       const ResolveContext& context) {
+  Findings& findings = context.findings;
+  const Findings::Scope scope(findings, file.service, {});
+  const Node root = ReadTronFile(context.tree, file.service, file.cluster, context.arena, findings);
+  Service service{.name = Node(file.service, {root.origin().file}),
+                  .cluster = file.cluster,
+                  .compute_cluster = context.system.ComputeCluster(file.cluster),
+                  .file = root};
+  if (root.is_map()) {
+    Resolver(selection, context, service).ResolveJobs();
+  } else if (root.absent()) {
+    const std::string path = context.tree.Path(file.service, TronFileName(file.cluster));
+    findings
+        .Report(Rule::kUnreadableFile, {&context.tree.sources().Add(path, "")}, path,
+                " is a link to nothing")
+        .Help("mend or remove the link");
+  } else if (root.is_null()) {
+    findings.Report(Rule::kEmptyFile, service.name.origin(), "the tron file is empty")
+        .Help("add a job, or remove the file");
+  } else if (!root.invalid()) {
+    findings
+        .Report(Rule::kWrongType, root.origin(), "a tron file must be a mapping of jobs, not ",
+                DescribeType(root.type()))
+        .Help("start each job with its name and a colon");
+  }
+  return service;
+}
+
+}  // namespace tronc

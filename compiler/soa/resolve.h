@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "compiler/soa/discovery.h"
+#include "compiler/soa/service.h"
+#include "system_config/system_config.h"
+
+namespace tronc {
+
+// Sends the actions of one pool to another, as if their files had been edited.
+struct PoolMove {
+  std::string from;
+  std::string to;
+};
+
+struct ResolveContext {
+  SoaTree& tree;
+  const SystemConfig& system;
+  std::span<const PoolMove> moves;
+  Arena& arena;
+  Findings& findings;
+};
+
+Node ReadTronFile(SoaTree& tree, string_view service, string_view cluster, Arena& arena,
+                  Findings& findings);
+// Whether a top-level key holds a template, and no job.
+bool IsTemplate(const Node& key);
+
+Service ResolveService(const TronFile& file, const FileSelection& selection,
+                       const ResolveContext& context);
+
+}  // namespace tronc
