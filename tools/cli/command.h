@@ -1,0 +1,47 @@
+// A command, described once for the parser, the help, the shell completions and the man page.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "schema/source.h"
+
+namespace tronc {
+
+enum class Exit { kSuccess = 0, kFaults = 1, kTrouble = 2 };
+
+struct Flag {
+  string_view names;  // "-d,--soa-dir", or a word without dashes for the arguments.
+  std::variant<bool*, int*, int64_t*, std::string*, std::vector<std::string>*> value;
+  string_view value_name;  // DIR and FILE are completed as paths.
+  string_view help;
+  std::vector<std::string> choices;
+  bool required = false;
+
+  bool positional() const { return names[0] != '-'; }
+};
+
+struct Command {
+  string_view name;
+  string_view summary;
+  string_view example;
+  std::vector<Flag> flags;
+  std::function<Exit()> run;  // Owns what the flags point at.
+  std::vector<Command> subcommands;
+};
+
+std::vector<Command> AllCommands();
+
+Command CompileCommand();
+Command ValidateCommand();
+Command SchemaCommand();
+Command RulesCommand();
+Command CompletionCommand();
+
+// Parses the arguments and runs the command that they name.
+Exit RunCommandLine(int argc, const char* const* argv);
+
+}  // namespace tronc

@@ -1,0 +1,120 @@
+#include <CLI/CLI.hpp>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "schema/suggest.h"
+#include "tools/cli/command.h"
+#include "tools/cli/console.h"
+#include "tronc/tronc.h"
+
+namespace tronc {
+namespace {
+
+constexpr const char* kAbout =
+    "Compiles Tron and PaaSTA job configs to Kubernetes, and says what would go wrong first.";
+constexpr const char* kFooter =
+    "Example:\n  tronc validate -d soa-configs\n\n`tronc COMMAND --help` describes a command.";
+
+CLI::Validator OneOfChoices(const std::vector<std::string>& choices) {
+  const auto check = [choices](const std::string& value) -> std::string {
+    if (std::ranges::count(choices, value) > 0) return "";
+    return "there is no " + Quote(value) + "; " +
+           DidYouMean(value, choices).value_or("use " + JoinWords(choices, "or"));
+  };
+  return {check, ""};
+}
+
+void AddFlag(const Flag& flag, CLI::App& app) {
+  const std::string names(flag.names);
+  const std::string help(flag.help);
+  if (bool* const* on = std::get_if<bool*>(&flag.value)) {
+    app.add_flag(names, **on, help);
+    return;
+  }
+  CLI::Option* option =
+      std::visit([&](auto* value) { return app.add_option(names, *value, help); }, flag.value);
+  option->required(flag.required);
+  option->type_name(flag.choices.empty() ? std::string(flag.value_name)
+                                         : absl::StrJoin(flag.choices, "|"));
+  if (!flag.choices.empty()) option->check(OneOfChoices(flag.choices));
+  if (!std::holds_alternative<std::vector<std::string>*>(flag.value)) {
+    option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  } else if (!flag.positional()) {
+    option->allow_extra_args(false);  // So that `-s ads billing.report` names a selector too.
+  }
+}
+
+void AddCommands(const std::vector<Command>& commands, CLI::App& parent) {
+  parent.require_subcommand(0, 1);
+  for (const Command& command : commands) {
+    CLI::App& app = *parent.add_subcommand(std::string(command.name), std::string(command.summary));
+    app.footer("Example:\n  " + absl::StrReplaceAll(command.example, {{"\n", "\n  "}}));
+    for (const Flag& flag : command.flags) AddFlag(flag, app);
+    if (!command.subcommands.empty()) AddCommands(command.subcommands, app);
+  }
+}
+
+Exit RejectExtra(const std::string& extra, const Command& command, const std::string& path) {
+  const string_view word = string_view(extra).substr(0, extra.find('='));
+  const bool is_flag = absl::StartsWith(word, "-");
+  Speller speller(word);
+  for (const Command& sub : command.subcommands) speller.Consider(sub.name);
+  for (const Flag& flag : command.flags) {
+    for (const string_view name : absl::StrSplit(flag.names, ',')) {
+      if (absl::StartsWith(name, "--")) speller.Consider(name);
+    }
+  }
+  const string_view what = is_flag       ? "unknown flag "
+                           : command.run ? "unexpected argument "
+                                         : "unknown command ";
+  return Trouble(absl::StrCat(what, Quote(word), "; ",
+                              speller.Suggestion().value_or("see `" + path + " --help`")));
+}
+
+Exit Dispatch(const Command& command, const CLI::App& app, const std::string& path) {
+  for (const std::string& extra : app.remaining()) {
+    if (extra != "--") return RejectExtra(extra, command, path);
+  }
+  for (const Command& sub : command.subcommands) {
+    const std::string name(sub.name);
+    if (app.got_subcommand(name))
+      return Dispatch(sub, *app.get_subcommand(name), absl::StrCat(path, " ", name));
+  }
+  if (command.run) return command.run();
+  PrintError(app.help());
+  return Exit::kTrouble;
+}
+
+}  // namespace
+
+std::vector<Command> AllCommands() {
+  return {CompileCommand(), ValidateCommand(), SchemaCommand(), RulesCommand(),
+          CompletionCommand()};
+}
+
+Exit RunCommandLine(int argc, const char* const* argv) {
+  const Command root{.subcommands = AllCommands()};
+  CLI::App app(kAbout, "tronc");
+  app.allow_extras();  // They are refused later, with a suggestion.
+  app.get_formatter()->column_width(36);
+  app.set_version_flag("--version", std::string("tronc ") + Version(),
+                       "Print the version and exit");
+  AddCommands(root.subcommands, app);
+  app.footer(kFooter);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion& version) {
+    Print(absl::StrCat(version.what(), "\n"));
+    return Exit::kSuccess;
+  } catch (const CLI::CallForHelp&) {
+    Print(app.help());
+    return Exit::kSuccess;
+  } catch (const CLI::ParseError& error) {
+    return Trouble(error.what());
+  }
+  return Dispatch(root, app, "tronc");
+}
+
+}  // namespace tronc

@@ -1,0 +1,99 @@
+#include "absl/time/time.h"
+#include "schema/text.h"
+#include "tools/cli/common_flags.h"
+#include "tools/cli/formats/diagnostics.h"
+#include "tools/cli/formats/documents.h"
+#include "tools/cli/out_dir.h"
+
+namespace tronc {
+namespace {
+
+struct CompileFlags {
+  CommonFlags common;
+  CompileOptions options;
+  std::string format = "yaml";
+  std::string run_time;
+  OutDir out;
+};
+
+absl::StatusOr<std::chrono::sys_seconds> ParseRunTime(const std::string& text) {
+  absl::Time time;
+  const bool parsed = absl::ParseTime(absl::RFC3339_full, text, &time, nullptr);
+  const absl::civil_year_t year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
+  if (!parsed || year < 1970 || year > 8999) {
+    return absl::InvalidArgumentError(
+        "--run-time must be a time such as 2026-03-01T09:30:00Z, not " + Quote(text));
+  }
+  return std::chrono::sys_seconds(std::chrono::seconds(absl::ToUnixSeconds(time)));
+}
+
+absl::StatusOr<CompileOptions> ReadCompileOptions(const CompileFlags& flags) {
+  CompileOptions options = flags.options;
+  options.selection = flags.common.selection;
+  options.format = flags.format == "json" ? Format::kJson : Format::kYaml;
+  if (!flags.run_time.empty()) {
+    const auto time = ParseRunTime(flags.run_time);
+    if (!time.ok()) return time.status();
+    options.run_time = *time;
+  }
+  if ((flags.out.prune || flags.out.kustomize) &&
+      (flags.out.path.empty() || options.format != Format::kYaml)) {
+    return absl::InvalidArgumentError("--prune and --kustomize need --out-dir, and YAML");
+  }
+  if ((flags.out.kustomize || options.service_accounts) && options.target == "tronfig") {
+    return absl::InvalidArgumentError(
+        "--kustomize and --service-accounts need a Kubernetes target");
+  }
+  return options;
+}
+
+Exit RunCompile(const CompileFlags& flags) {
+  const absl::StatusOr<CompileOptions> options = ReadCompileOptions(flags);
+  if (!options.ok()) return Trouble(options.status());
+  const Result result = Project::Load(flags.common.Resolve()).Compile(*options);
+  if (!result.failure.empty()) return Trouble(result.failure);
+  PrintAside(result.diagnostics);
+  if (!result.passed && !options->keep_going) return Exit::kFaults;
+
+  if (flags.out.path.empty()) {
+    (options->target == "tronfig" ? PrintTronfigs : PrintObjects)(result.documents,
+                                                                  options->format);
+  } else {
+    // What failed to compile is not gone, so its earlier file must stay.
+    OutDir out = flags.out;
+    out.prune = out.prune && result.passed;
+    const absl::Status status =
+        WriteOutDir(out, result.documents, options->format, options->selection);
+    if (!status.ok()) return Trouble(status);
+  }
+  return result.passed ? Exit::kSuccess : Exit::kFaults;
+}
+
+}  // namespace
+
+Command CompileCommand() {
+  const auto flags = std::make_shared<CompileFlags>();
+  CompileOptions& options = flags->options;
+  const std::vector<Flag> own = {
+      {"--emit", &options.target, "", "What to write (default: pod)", TargetNames()},
+      {"-o,--output", &flags->format, "", "The format (default: yaml)", {"yaml", "json"}},
+      {"--out-dir", &flags->out.path, "DIR", "Write one file for each object"},
+      {"--kustomize", &flags->out.kustomize, "", "With --out-dir, write a kustomization.yaml"},
+      {"--prune", &flags->out.prune, "", "With --out-dir, remove tronc's own outdated files"},
+      {"--annotate", &options.annotate, "", "Say in comments which line caused each placement"},
+      {"--image", &options.image, "REF", "Use this image, and not deployments.json"},
+      {"--namespace", &options.kube_namespace, "NS", "The Kubernetes namespace (default: tron)"},
+      {"--run-num", &options.run_number, "N", "The run's number (default: 0)"},
+      {"--run-time", &flags->run_time, "RFC3339", "The run's scheduled time (default: now)"},
+      {"--run-suffix", &options.run_suffix, "TEXT", "The end of each name (default: random)"},
+      {"--keep-going", &options.keep_going, "", "Write what did compile, and still exit 1"},
+      {"--strict", &options.strict, "", "Fail on warnings too"},
+  };
+  return {.name = "compile",
+          .summary = "Write Kubernetes objects, or Tron's own config",
+          .example = "tronc compile -d soa-configs ads.report.run | kubectl create -f -",
+          .flags = flags->common.TreeFlags() + own,
+          .run = [flags] { return RunCompile(*flags); }};
+}
+
+}  // namespace tronc

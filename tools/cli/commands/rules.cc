@@ -1,0 +1,50 @@
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "schema/rule.h"
+#include "schema/text.h"
+#include "tools/cli/console.h"
+#include "tools/cli/rule_pages.h"
+
+namespace tronc {
+namespace {
+
+// Markdown reads well on a terminal once its fences have become indentation.
+void PrintPage(const RuleInfo& rule, const Paint& paint) {
+  Print(
+      absl::StrFormat("%s (%s by default)\n\n", paint.Bold(rule.id), SeverityName(rule.severity)));
+  bool fenced = false;
+  for (const string_view line : absl::StrSplit(RulePage(rule.id), '\n')) {
+    if (line.substr(0, 3) == "```") {
+      fenced = !fenced;
+    } else {
+      Print(absl::StrFormat("%s%s\n", fenced && !line.empty() ? "    " : "", line));
+    }
+  }
+}
+
+Exit ShowRules(const std::string& id) {
+  const Paint paint(Stream::kOutput);
+  if (const RuleInfo* rule = FindRule(id)) {
+    PrintPage(*rule, paint);
+    return Exit::kSuccess;
+  }
+  if (!id.empty()) return Trouble("unknown rule " + Quote(id) + "; " + SuggestRule(id));
+  for (const RuleInfo& rule : AllRules()) {
+    Print(absl::StrFormat("%s %-8s %s\n", paint.Bold(absl::StrFormat("%-25s", rule.id)),
+                          SeverityName(rule.severity), RuleSummary(rule.id)));
+  }
+  return Exit::kSuccess;
+}
+
+}  // namespace
+
+Command RulesCommand() {
+  const auto id = std::make_shared<std::string>();
+  return {.name = "rules",
+          .summary = "List the rules, or explain one with a bad and a good example",
+          .example = "tronc rules unknown-key",
+          .flags = {{"RULE", id.get(), "", "A rule's id"}},
+          .run = [id] { return ShowRules(*id); }};
+}
+
+}  // namespace tronc

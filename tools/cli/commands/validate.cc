@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "compiler/settings.h"
+#include "compiler/soa/discovery.h"
+#include "schema/text.h"
+#include "tools/cli/common_flags.h"
+#include "tools/cli/file_batch.h"
+#include "tools/cli/formats/diagnostics.h"
+
+namespace tronc {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct ValidateFlags {
+  CommonFlags common;
+  ValidateOptions options;
+  std::string format = "text";
+  std::string baseline;
+  std::string write_baseline;
+};
+
+// A selector has no slash but for a last one, and no job is called `yaml`.
+bool IsFileArgument(const std::string& argument) {
+  const std::string ending = fs::path(argument).extension().string();
+  return argument.find('/') < argument.size() - 1 || argument == "." || ending == ".yaml" ||
+         ending == ".yml" || ending == ".json" || Disk().Kind(argument) == FileKind::kFile;
+}
+
+bool HoldsTronFile(const std::string& directory) {
+  const auto entries = Disk().List(directory).value_or(std::vector<DirectoryEntry>());
+  return std::ranges::any_of(
+      entries, [](const DirectoryEntry& e) { return ClusterOfFile(e.name).has_value(); });
+}
+
+// pre-commit runs at the top of a repository, which need not be the top of the tree.
+std::string InferSoaDir(const std::vector<std::string>& files) {
+  for (const std::string& file : files) {
+    std::string directory =
+        Disk().Kind(file) == FileKind::kDirectory ? NormalPath(file) : NormalPath(file + "/..");
+    for (int depth = 0; depth < 3; ++depth, directory = NormalPath(directory + "/..")) {
+      if (Disk().Kind(JoinPath(directory, kSettingsFile)) == FileKind::kFile) return directory;
+      if (HoldsTronFile(directory)) return NormalPath(directory + "/..");
+      if (directory == ".") break;
+    }
+  }
+  return "";
+}
+
+Exit RunValidate(ValidateFlags flags) {
+  Selection& selection = flags.options.selection = flags.common.selection;
+  std::ranges::copy_if(selection.selectors, std::back_inserter(selection.files), IsFileArgument);
+  std::erase_if(selection.selectors, IsFileArgument);
+  if (flags.common.given.soa_dir.empty()) flags.common.given.soa_dir = InferSoaDir(selection.files);
+  if (!flags.baseline.empty()) flags.options.baseline = flags.baseline;
+  if (!flags.write_baseline.empty()) flags.options.baseline = "";
+
+  const Result result = Project::Load(flags.common.Resolve()).Validate(flags.options);
+  if (!result.failure.empty()) return Trouble(result.failure);
+  DiagnosticReport report{
+      .command = "validate",
+      .diagnostics = result.diagnostics,
+      .strict = flags.options.strict,
+      .checked = Count(result.actions, "action") + " in " + Count(result.files, "file"),
+      .baselined = result.baselined};
+  if (!flags.write_baseline.empty()) {
+    const absl::Status status = WriteFile(flags.write_baseline, MakeBaseline(result.diagnostics));
+    if (!status.ok()) return Trouble(status);
+    report.baselined = std::exchange(report.diagnostics, {}).size();
+  }
+  PrintReport(report, flags.format);
+  return result.passed || report.diagnostics.empty() ? Exit::kSuccess : Exit::kFaults;
+}
+
+}  // namespace
+
+Command ValidateCommand() {
+  const auto flags = std::make_shared<ValidateFlags>();
+  const std::vector<Flag> own = {
+      FormatFlag(flags->format),
+      {"--strict", &flags->options.strict, "", "Fail on warnings too"},
+      {"--emit", &flags->options.target, "", "Also list what this target would lose",
+       TargetNames()},
+      {"--baseline", &flags->baseline, "FILE", "Report only the faults that it does not list"},
+      {"--write-baseline", &flags->write_baseline, "FILE",
+       "Accept every present fault, and list it there"},
+  };
+  return {
+      .name = "validate",
+      .summary = "Check every service and cluster, and show each fault at its line",
+      .example = "tronc validate -d soa-configs --format github\ntronc validate ads/tron-prod.yaml",
+      .flags = flags->common.TreeFlags("SELECTOR_OR_FILE") + own,
+      .run = [flags] { return RunValidate(*flags); }};
+}
+
+}  // namespace tronc

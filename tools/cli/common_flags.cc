@@ -1,0 +1,49 @@
+#include "tools/cli/common_flags.h"
+
+#include "compiler/emit/target.h"
+#include "tools/cli/console.h"
+
+namespace tronc {
+
+std::vector<Flag> CommonFlags::SiteFlags() {
+  return {
+      {"-d,-y,--soa-dir,--yelpsoa-config-root", &given.soa_dir, "DIR",
+       "The soa-configs tree (default: .)"},
+      {"--system-config", &given.system_config, "FILE",
+       "A PaaSTA system config: a directory or one file"},
+      {"--set", &given.overrides, "KEY=VALUE", "Override a key of the system config"},
+      {"--nodes", &given.node_files, "FILE", "Nodes and Karpenter NodePools, from kubectl get"},
+      {"-j,--jobs", &given.threads, "N", "Threads (default: one a core)"},
+  };
+}
+
+std::vector<Flag> CommonFlags::TreeFlags(string_view arguments) {
+  return std::vector<Flag>{
+             {arguments, &selection.selectors, "",
+              "service, service.job or service.job.action; * globs"},
+             {"-s,--service", &selection.services, "NAME", "A service to select"},
+             {"-c,--cluster", &given.cluster, "NAME", "Read tron-NAME.yaml"},
+         } +
+         SiteFlags();
+}
+
+Inputs CommonFlags::Resolve() const {
+  Inputs inputs = given;
+  if (inputs.soa_dir.empty()) inputs.soa_dir = ".";
+  if (inputs.system_config.empty()) inputs.system_config = Environment("PAASTA_SYSTEM_CONFIG_DIR");
+  inputs.progress = MakeProgress();
+  return inputs;
+}
+
+std::vector<Flag> operator+(std::vector<Flag> first, const std::vector<Flag>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::vector<std::string> TargetNames() {
+  std::vector<std::string> names;
+  for (const Target* target : AllTargets()) names.emplace_back(target->name);
+  return names;
+}
+
+}  // namespace tronc

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "tools/cli/command.h"
+#include "tronc/tronc.h"
+
+namespace tronc {
+
+// The flags that say what to read, which most commands share.
+struct CommonFlags {
+  Inputs given{.soa_dir = ""};
+  Selection selection;
+
+  // --soa-dir, --system-config, --set, --nodes and --jobs.
+  std::vector<Flag> SiteFlags();
+  // Those, with selectors, --service and --cluster.
+  std::vector<Flag> TreeFlags(string_view arguments = "SELECTOR");
+  // With the environment applied. `.tronc.ini` comes later.
+  Inputs Resolve() const;
+};
+
+std::vector<Flag> operator+(std::vector<Flag> first, const std::vector<Flag>& second);
+
+std::vector<std::string> TargetNames();
+
+}  // namespace tronc

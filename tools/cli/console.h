@@ -1,0 +1,48 @@
+// Standard output and standard error.
+#pragma once
+
+#include <functional>
+
+#include "absl/status/status.h"
+#include "tools/cli/command.h"
+
+namespace tronc {
+
+enum class Stream { kOutput, kError };
+
+// Buffered. A failure to write shows in FinishOutput.
+void Print(string_view text);
+void PrintError(string_view text);
+// Flushes standard output, and returns `exit` unless any of it was lost.
+Exit FinishOutput(Exit exit);
+
+// Says why the command cannot run.
+Exit Trouble(string_view message);
+inline Exit Trouble(const absl::Status& status) { return Trouble(status.message()); }
+
+// Empty if it is not set.
+std::string Environment(const char* name);
+
+// Colours text for a terminal, unless NO_COLOR asks for none.
+class Paint {
+ public:
+  Paint() = default;
+  explicit Paint(Stream stream);
+
+  std::string Bold(string_view text) const { return Wrap("1", text); }
+  std::string Dim(string_view text) const { return Wrap("2", text); }
+  std::string Red(string_view text) const { return Wrap("1;31", text); }
+  std::string Green(string_view text) const { return Wrap("1;32", text); }
+  std::string Yellow(string_view text) const { return Wrap("1;33", text); }
+  std::string Blue(string_view text) const { return Wrap("1;34", text); }
+
+ private:
+  std::string Wrap(string_view code, string_view text) const;
+
+  bool enabled_ = false;
+};
+
+// Counts files on one line of standard error once a run has become slow. Null off a terminal.
+std::function<void(size_t, size_t)> MakeProgress();
+
+}  // namespace tronc

@@ -1,0 +1,43 @@
+#include "tools/cli/formats/diagnostics.h"
+
+#include "absl/strings/str_cat.h"
+#include "schema/text.h"
+
+namespace tronc {
+
+Flag FormatFlag(std::string& format) {
+  return {"--format",
+          &format,
+          "",
+          "How to print the findings (default: text)",
+          {"text", "json", "github", "sarif", "junit"}};
+}
+
+void PrintReport(const DiagnosticReport& report, string_view format) {
+  Print(format == "json"     ? JsonReport(report)
+        : format == "sarif"  ? SarifReport(report)
+        : format == "github" ? GithubReport(report)
+        : format == "junit"  ? JunitReport(report)
+                             : TextReport(report, Paint(Stream::kOutput)));
+}
+
+void PrintAside(std::span<const Diagnostic> diagnostics) {
+  const Paint paint(Stream::kError);
+  for (const Diagnostic& diagnostic : diagnostics)
+    PrintError(DiagnosticText(diagnostic, paint) + "\n");
+}
+
+std::string FullMessage(const Diagnostic& diagnostic) {
+  std::string text = Printable(diagnostic.message);
+  if (!diagnostic.location.label.empty())
+    absl::StrAppend(&text, "\n", Printable(diagnostic.location.label));
+  for (const Location& place : diagnostic.related) {
+    absl::StrAppend(&text, "\n", Printable(place.file), ":", place.line, ": ",
+                    Printable(place.label));
+  }
+  for (const std::string& help : diagnostic.help)
+    absl::StrAppend(&text, "\nhelp: ", Printable(help));
+  return text;
+}
+
+}  // namespace tronc

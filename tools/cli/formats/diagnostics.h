@@ -1,0 +1,39 @@
+// The formats of a list of diagnostics, a file each.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tools/cli/command.h"
+#include "tools/cli/console.h"
+#include "tronc/diagnostic.h"
+
+namespace tronc {
+
+struct DiagnosticReport {
+  string_view command;
+  std::span<const Diagnostic> diagnostics;
+  bool strict = false;
+  std::string checked;  // "3 actions in 2 files"
+  size_t baselined = 0;
+};
+
+Flag FormatFlag(std::string& format);
+// To standard output.
+void PrintReport(const DiagnosticReport& report, string_view format);
+// To standard error, for commands whose result is something else.
+void PrintAside(std::span<const Diagnostic> diagnostics);
+
+std::string DiagnosticText(const Diagnostic& diagnostic, const Paint& paint);
+std::string TextReport(const DiagnosticReport& report, const Paint& paint);
+std::string JsonReport(const DiagnosticReport& report);
+std::string SarifReport(const DiagnosticReport& report);
+std::string GithubReport(const DiagnosticReport& report);
+std::string JunitReport(const DiagnosticReport& report);
+
+// The message, then each related place and each piece of help on a line of its own.
+std::string FullMessage(const Diagnostic& diagnostic);
+
+}  // namespace tronc

@@ -1,0 +1,36 @@
+// Workflow commands, which GitHub Actions shows as annotations on a pull request.
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "schema/rule.h"
+#include "schema/text.h"
+#include "tools/cli/formats/diagnostics.h"
+
+namespace tronc {
+namespace {
+
+std::string EscapeData(string_view text) {
+  return absl::StrReplaceAll(text, {{"%", "%25"}, {"\n", "%0A"}});
+}
+
+std::string EscapeProperty(string_view text) {
+  return absl::StrReplaceAll(EscapeData(Printable(text)), {{":", "%3A"}, {",", "%2C"}});
+}
+
+}  // namespace
+
+std::string GithubReport(const DiagnosticReport& report) {
+  std::string out;
+  for (const Diagnostic& diagnostic : report.diagnostics) {
+    const Location& place = diagnostic.location;
+    absl::StrAppend(&out, "::", SeverityName(diagnostic.severity), " ");
+    if (!place.file.empty()) {
+      absl::StrAppend(&out, "file=", EscapeProperty(place.file), ",line=", place.line,
+                      ",col=", place.column, ",");
+    }
+    absl::StrAppend(&out, "title=", diagnostic.rule, "::", EscapeData(FullMessage(diagnostic)),
+                    "\n");
+  }
+  return out;
+}
+
+}  // namespace tronc

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "schema/rule.h"
+#include "schema/text.h"
+#include "tools/cli/formats/diagnostics.h"
+
+namespace tronc {
+namespace {
+
+// The columns that text takes on a terminal, once it has been made printable.
+size_t DisplayWidth(string_view text) {
+  const std::string shown = Printable(text);
+  size_t width = 0;
+  for (string_view rest = shown; !rest.empty();) {
+    const auto [code, size] = DecodeCharacter(rest).value_or(Character{'?', 1});
+    const bool combining = code >= 0x300 && code <= 0x36F;
+    const bool wide = (code >= 0x2E80 && code <= 0xD7A3) || (code >= 0xFF01 && code <= 0xFF60) ||
+                      (code >= 0x1F300 && code <= 0x1FAFF);
+    width += combining ? 0 : wide ? 2 : 1;
+    rest.remove_prefix(size);
+  }
+  return width;
+}
+
+using Colour = std::string (Paint::*)(string_view) const;
+
+void AppendSnippet(const Location& place, Colour colour, int gutter, const Paint& paint,
+                   std::string& out) {
+  if (place.file.empty()) return;
+  const std::string margin(gutter, ' ');
+  absl::StrAppend(&out, margin, paint.Blue("-->"), " ", Printable(place.file), ":", place.line, ":",
+                  place.column, "\n");
+  // A finding about a whole file points at its top, and has no text to show.
+  if (place.excerpt.empty() || (place.length == 0 && place.line == 1 && place.column == 1)) return;
+  const string_view line = place.excerpt;
+  const string_view before = FirstCharacters(line, place.column - place.excerpt_column);
+  const string_view marked = FirstCharacters(line.substr(before.size()), place.length);
+  const string_view cut = place.excerpt_column > 1 ? "..." : "";
+  std::string mark(std::max<size_t>(DisplayWidth(marked), 1), '^');
+  if (!place.label.empty()) absl::StrAppend(&mark, " ", Printable(place.label));
+  const std::string bar = paint.Blue(margin + " |");
+  absl::StrAppend(&out, bar, "\n", paint.Blue(absl::StrFormat("%*d |", gutter, place.line)), " ",
+                  cut, Printable(line), "\n");
+  absl::StrAppend(&out, bar, " ", std::string(cut.size() + DisplayWidth(before), ' '),
+                  (paint.*colour)(mark), "\n");
+}
+
+}  // namespace
+
+std::string DiagnosticText(const Diagnostic& diagnostic, const Paint& paint) {
+  const Colour colour = diagnostic.severity == Severity::kError ? &Paint::Red : &Paint::Yellow;
+  const std::string title =
+      absl::StrCat(SeverityName(diagnostic.severity), "[", diagnostic.rule, "]");
+  std::string out =
+      absl::StrCat((paint.*colour)(title), paint.Bold(": " + Printable(diagnostic.message)), "\n");
+  int last_line = diagnostic.location.line;
+  for (const Location& place : diagnostic.related) last_line = std::max(last_line, place.line);
+  const int gutter = std::max(2, static_cast<int>(absl::StrCat(last_line).size()));
+  AppendSnippet(diagnostic.location, colour, gutter, paint, out);
+  for (const Location& place : diagnostic.related)
+    AppendSnippet(place, &Paint::Blue, gutter, paint, out);
+
+  const auto note = [&](string_view kind, string_view text) {
+    absl::StrAppend(&out, std::string(gutter, ' '), paint.Blue(" = "), paint.Bold(kind), ": ",
+                    Printable(text), "\n");
+  };
+  if (diagnostic.subjects.size() > 1)
+    note("note", "this affects " + JoinWords(diagnostic.subjects, "and", 4));
+  for (const std::string& help : diagnostic.help) note("help", help);
+  return out;
+}
+
+std::string TextReport(const DiagnosticReport& report, const Paint& paint) {
+  std::string out;
+  for (const Diagnostic& diagnostic : report.diagnostics)
+    absl::StrAppend(&out, DiagnosticText(diagnostic, paint), "\n");
+  const size_t errors =
+      std::ranges::count(report.diagnostics, Severity::kError, &Diagnostic::severity);
+  const size_t warnings = report.diagnostics.size() - errors;
+  std::vector<std::string> found;
+  if (errors > 0) found.push_back(paint.Red(Count(errors, "error")));
+  if (warnings > 0) found.push_back(paint.Yellow(Count(warnings, "warning")));
+  absl::StrAppend(&out, "Checked ", report.checked, ": ",
+                  found.empty() ? paint.Green("no faults") : JoinWords(found));
+  if (report.baselined > 0)
+    absl::StrAppend(&out, " (besides ", report.baselined, " in the baseline)");
+  return out + ".\n";
+}
+
+}  // namespace tronc
