@@ -1,0 +1,36 @@
+"""Runs every `console` block of the manual, and follows every link in it.
+
+A block runs in one shell, at the top of a copy of the examples. `...` stands for any lines.
+"""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+BLOCKS = [
+    pytest.param(block, id=f"{page.name}-{number}")
+    for page in PAGES
+    for number, block in enumerate(re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S))
+]
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_shown_output_is_real(block, tronc, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
+    script = "exec 2>&1\n" + "".join(f"echo '<step>'\n{command}\n" for command, _ in steps)
+    outputs = tronc.shell(script).stdout.split("<step>\n")[1:]
+    assert len(outputs) == len(steps)
+    for (command, shown), output in zip(steps, outputs):
+        lines = [r"(?:.*\n)*?" if line.strip() == "..." else re.escape(line) for line in shown.splitlines(True)]
+        assert re.fullmatch("".join(lines), output), f"$ {command}\n{output}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
