@@ -8,7 +8,7 @@ namespace {
 
 bool IsFault(const Finding& finding) {
   const RuleInfo& rule = Describe(finding.rule);
-  return rule.stage == Stage::kInput || rule.stage == Stage::kLaunch;
+  return finding.fatal || rule.stage == Stage::kInput || rule.stage == Stage::kLaunch;
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ struct Finding {
   std::string subject;           // The service, job or action at fault. Empty: all of them.
   bool follows_subject = false;  // The message is a sentence that lacks its subject.
   bool unproven = false;         // A missing file might excuse it, so `validate` only warns.
+  bool fatal = false;            // Stops `compile` even though its rule could be overruled.
 
   template <typename... Pieces>
   Finding& Label(const Pieces&... pieces) {

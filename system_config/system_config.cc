@@ -84,7 +84,7 @@ void ReportUnsetKeys(const Node& merged, Findings& findings) {
   if (merged["enable_tron_tsc"].absent() && !meant_tsc) {
     findings
         .Report(
-            Rule::kTscUnset, merged.KeyOrigin("pool_node_affinities").Or(merged.origin()),
+            Rule::kTscUnset, merged.KeyOrigin("pool_node_affinities").Or({merged.origin().file}),
             "enable_tron_tsc is not set: tronc takes it as off, and PaaSTA 1.8.1 and later as on")
         .Help("set it to true or false in the system config");
   }

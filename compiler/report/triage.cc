@@ -58,7 +58,8 @@ std::optional<Severity> Triage::Judge(const Finding& finding) {
     return std::nullopt;
   }
   const bool launch = rule.stage == Stage::kLaunch;
-  if (compiling && (rule.stage == Stage::kInput || (launch && !for_tron_))) return Severity::kError;
+  if (compiling && (finding.fatal || rule.stage == Stage::kInput || (launch && !for_tron_)))
+    return Severity::kError;
 
   const Origin origin = finding.place.origin;
   if (origin && SuppressionsOf(*origin.file).Cover(finding.rule, origin.position().line)) {
@@ -107,7 +108,7 @@ Diagnostic Triage::Present(Group& group) const {
   const Finding& finding = *group.finding;
   std::vector<std::string>& subjects = group.subjects;
   std::ranges::sort(subjects);
-  subjects.erase(std::ranges::unique(subjects).begin(), subjects.end());
+  subjects.erase(std::unique(subjects.begin(), subjects.end()), subjects.end());
   if (subjects.front().empty()) subjects.clear();
 
   Diagnostic diagnostic{.severity = group.severity,

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
+#include "schema/io/limits.h"
 #include "schema/io/writer.h"
 #include "schema/shape/type_hints.h"
 #include "schema/suggest.h"
@@ -53,7 +54,10 @@ struct Slot {
 
 class Conformer {
  public:
-  Conformer(Arena& arena, Findings& findings) : arena_(arena), findings_(findings) {}
+  Conformer(Arena& arena, Findings& findings)
+      : arena_(arena), findings_(findings), first_finding_(findings.size()) {}
+
+  bool gave_up() const { return findings_.size() - first_finding_ > kMaxFaultsPerValue; }
 
   Node Value(const Node& node, const Shape& shape, Slot slot, bool outermost = false) {
     if (node.absent() || node.invalid() || shape.kinds == Shape::kAny) return node;
@@ -130,6 +134,7 @@ class Conformer {
   void ReportRepeats(const Node& list, Slot slot) {
     absl::flat_hash_set<Node, NodeHash> seen;
     for (const Node& item : list.items()) {
+      if (gave_up()) return;
       const auto [first, is_new] = seen.insert(item);
       if (is_new) continue;
       findings_
@@ -147,6 +152,7 @@ class Conformer {
     absl::InlinedVector<Node, 8> kept;
     bool whole = true;
     for (size_t i = 0; i < list.size(); ++i) {
+      if (gave_up()) return Drop(list);
       const Shape& item_shape = shape.item ? *shape.item : shape.positions[i];
       const Node item = Value(list.items()[i], item_shape, {slot.key, true});
       if (!item.invalid()) kept.push_back(item);
@@ -176,6 +182,7 @@ class Conformer {
     const size_t dropped_before = dropped_;
     absl::InlinedVector<Entry, 8> kept;
     for (const auto& [key, written] : map.entries()) {
+      if (gave_up()) return Drop(map);
       if (!IsGoodKey(key, shape, slot)) continue;
       const Node value = Value(written, *shape.value, {key});
       // An invalid name still exists, so that whatever refers to it is not reported too.
@@ -194,14 +201,13 @@ class Conformer {
       unused.emplace_back(field.key);
     }
     const Field* meant = speller.Suggestion() ? shape.FindField(speller.best()) : nullptr;
-    // A misspelt required key is one fault, and one that nobody can choose to overlook.
-    const Rule rule = meant != nullptr && meant->required() ? Rule::kMissingKey
-                      : shape.refused_by_tron               ? Rule::kRefusedValue
-                                                            : Rule::kUnknownKey;
+    const Rule rule = shape.refused_by_tron ? Rule::kRefusedValue : Rule::kUnknownKey;
     findings_.Report(rule, key.origin(), "unknown key ", Quote(PythonText(key)))
         .Suggest(speller.Suggestion(), unused.empty() || unused.size() > 8
                                            ? "remove it, or check its indentation"
-                                           : "remove it, or use " + JoinWords(unused, "or", 8));
+                                           : "remove it, or use " + JoinWords(unused, "or", 8))
+        // A misspelt required key is one fault, which then has to stand for the missing key too.
+        .fatal = meant != nullptr && meant->required();
     return meant;
   }
 
@@ -211,6 +217,7 @@ class Conformer {
     absl::InlinedVector<const Field*, 2> misspelt;
     bool whole = true;
     for (const auto& [key, written] : map.entries()) {
+      if (gave_up()) return Drop(map);
       const Field* field = shape.FindField(key.text());
       kept.push_back({key, field != nullptr ? Value(written, field->shape, {key}) : written});
       if (field != nullptr) {
@@ -235,13 +242,21 @@ class Conformer {
 
   Arena& arena_;
   Findings& findings_;
+  size_t first_finding_;
   size_t dropped_ = 0;  // While this stands still, a container can be returned as it is.
 };
 
 }  // namespace
 
 Node Conform(const Entry& entry, const Shape& shape, Arena& arena, Findings& findings) {
-  return Conformer(arena, findings).Value(entry.value, shape, {entry.key}, /*outermost=*/true);
+  Conformer conformer(arena, findings);
+  const Node value = conformer.Value(entry.value, shape, {entry.key}, /*outermost=*/true);
+  if (!conformer.gave_up()) return value;
+  findings
+      .Report(Rule::kInputLimit, entry.key.origin(), PythonText(entry.key), " has more than ",
+              kMaxFaultsPerValue, " faults, so the rest of it is not checked")
+      .Help("mend these, and run again");
+  return Node::Invalid(entry.value.origin());
 }
 
 }  // namespace tronc

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("suite", ["pods", "tronfig"])
+@pytest.mark.parametrize("suite", ["pods", "tronfig", "accepted", "rejected"])
 def test_matches_upstream(tronc, repository, suite):
     data = repository / "tests" / "recorded"
     done = tronc.run(

@@ -1,0 +1,100 @@
+"""What CI relies on: formats, file arguments, severities and baselines."""
+
+import json
+import re
+import sys
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+
+HOSTILE = "a\x1b[31m\n::error::<b>&\"]]>%0A\x00\u202e"
+
+
+def job(name="job", **keys):
+    return yaml.safe_dump({name: {"schedule": "daily", "actions": {"run": {"command": "x", **keys}}}})
+
+
+def found(tronc, *args, **options):
+    return json.loads(tronc("validate", "--format", "json", *args, **options).stdout)["diagnostics"]
+
+
+@pytest.fixture
+def hostile(tronc):
+    tronc.write({"a,b: c/tron-prod.yaml": job(**{HOSTILE: 1, "executor": HOSTILE, "cluster": "x"})})
+    return lambda form: tronc("validate", "--format", form).stdout
+
+
+def test_text_holds_no_control_character(hostile):
+    text = hostile("text")
+    assert "unknown key" in text and not re.search("[\x00-\x09\x0b-\x1f\u202e]", text)
+    assert "\n::error" not in text
+
+
+def test_github_has_one_command_for_each_diagnostic(hostile):
+    lines = hostile("github").splitlines()
+    assert len(lines) == len(json.loads(hostile("json"))["diagnostics"])
+    for line in lines:
+        assert re.fullmatch(r"::(error|warning) file=a%2Cb%3A c/tron-prod.yaml,line=\d+,col=\d+,title=[a-z-]+::.+", line)
+
+
+def test_junit_fails_a_case_for_each_error(hostile):
+    suite = ElementTree.fromstring(hostile("junit")).find("testsuite")
+    severities = [one["severity"] for one in json.loads(hostile("json"))["diagnostics"]]
+    assert int(suite.get("tests")) == len(suite.findall("testcase")) == len(severities)
+    assert int(suite.get("failures")) == len(suite.findall("testcase/failure")) == severities.count("error")
+
+
+def test_sarif_says_what_json_says(hostile):
+    (run,) = json.loads(hostile("sarif"))["runs"]
+    for result, plain in zip(run["results"], json.loads(hostile("json"))["diagnostics"], strict=True):
+        place = result["locations"][0]["physicalLocation"]
+        assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == plain["rule"]
+        assert unquote(place["artifactLocation"]["uri"]) == plain["file"]
+        assert (place["region"]["startLine"], result["level"]) == (plain["line"], plain["severity"])
+
+
+@pytest.mark.parametrize(
+    "argument, expected",
+    [
+        ("soa/ads/tron-prod.yaml", ["ads/tron-prod"]),
+        ("soa/ads/monitoring.yaml", ["ads/tron-dev", "ads/tron-prod"]),
+        ("soa/ads", ["ads/tron-dev", "ads/tron-prod"]),
+        ("README.md", []),
+    ],
+)
+def test_a_file_selects_what_it_can_affect(tronc, argument, expected):
+    files = {f"soa/{name}.yaml": job(cpus=0) for name in ("ads/tron-prod", "ads/tron-dev", "web/tron-prod")}
+    tronc.write(files | {"soa/ads/monitoring.yaml": "team: ads", "README.md": ""})
+    assert [one["file"] for one in found(tronc, argument)] == [f"soa/{name}.yaml" for name in expected]
+
+
+def test_a_tron_file_can_be_named_from_its_own_directory(tronc, tmp_path):
+    tronc.write({"ads/tron-prod.yaml": job(cpus=0), "web/tron-prod.yaml": job(cpus=0)})
+    assert [one["subjects"] for one in found(tronc, "tron-prod.yaml", cwd=tmp_path / "ads")] == [["ads.job.run"]]
+
+
+def test_flags_beat_the_environment_which_beats_the_settings(tronc):
+    tronc.write({f"{name}.json": f'{{"enable_tron_tsc": "{name}"}}' for name in ("ini", "env", "flag")})
+    tronc.write({"ads/tron-prod.yaml": job(), ".tronc.ini": "[defaults]\nsystem-config = ini.json\n"})
+    env = {"PAASTA_SYSTEM_CONFIG_DIR": "env.json"}
+    assert found(tronc)[0]["file"] == "ini.json"
+    assert found(tronc, env=env)[0]["file"] == "env.json"
+    assert found(tronc, "--system-config", "flag.json", env=env)[0]["file"] == "flag.json"
+
+
+def test_baseline_survives_moves_and_lets_no_new_fault_in(tronc, tmp_path):
+    tronc.write({"soa/ads/tron-prod.yaml": job("old", cpus=0)})
+    assert tronc("validate", "-d", "soa", "--write-baseline", "base.json").returncode == 0
+    tronc.write({"soa/ads/tron-prod.yaml": "# Moved.\n" + job("new", cpus=0) + job("old", cpus=0)})
+    for directory, args in ((tmp_path, ["-d", "soa", "--baseline", "base.json"]), (tmp_path / "soa", ["--baseline", "../base.json"])):
+        assert [one["subjects"] for one in found(tronc, *args, cwd=directory)] == [["ads.new.run"]]
+
+
+def test_the_benchmark_fleet_is_clean_with_or_without_deployments(tronc, repository, tmp_path):
+    tronc.run([sys.executable, repository / "tools/make-fleet", ".", "--services", "100"])
+    assert found(tronc, "-d", "soa", "--system-config", "system") == []
+    for path in tmp_path.glob("soa/*/deployments.json"):
+        path.unlink()
+    assert found(tronc, "-d", "soa", "--system-config", "system") == []
