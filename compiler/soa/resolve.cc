@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "compiler/soa/deployment.h"
+#include "schema/io/limits.h"
 #include "schema/io/reader.h"
 #include "schema/shape/type_hints.h"
 #include "schema/text.h"
@@ -135,6 +136,21 @@ class Resolver {
   Service& service_;
 };
 
+Node LimitActions(const Node& file, Findings& findings) {
+  size_t actions = 0;
+  for (const auto& [name, job] : file.entries()) {
+    if (IsTemplate(name)) continue;
+    actions += std::max<size_t>(job["actions"].entries().size(), 1);
+    if (actions <= kMaxActionsPerFile) continue;
+    findings
+        .Report(Rule::kInputLimit, name.origin(), "the file holds more than ", kMaxActionsPerFile,
+                " actions")
+        .Help("split its jobs among several services");
+    return Node::Invalid(file.origin());
+  }
+  return file;
+}
+
 }  // namespace
 
 bool IsTemplate(const Node& key) { return absl::StartsWith(key.text(), "_"); }
@@ -142,8 +158,8 @@ bool IsTemplate(const Node& key) { return absl::StartsWith(key.text(), "_"); }
 Node ReadTronFile(SoaTree& tree, string_view service, string_view cluster, Arena& arena,
                   Findings& findings) {
   if (!IsPlainFileName(service)) return {};
-  return Reader(tree.files(), tree.sources(), arena, findings)
-      .ReadConfig(tree.Path(service, TronFileName(cluster)));
+  const Reader reader(tree.files(), tree.sources(), arena, findings);
+  return LimitActions(reader.ReadConfig(tree.Path(service, TronFileName(cluster))), findings);
 }
 
 Service ResolveService(const TronFile& file, const FileSelection& selection,

@@ -136,13 +136,14 @@ void TreeBuilder::SettleRepeatedKeys(size_t first_own) {
   // Merged keys were all written elsewhere, and overriding one of them is the point of merging.
   std::vector<bool> own(first_own > 0 ? entries_.size() : 0);
   size_t kept = 0;
+  size_t repeats = 0;
   for (size_t i = 0; i < entries_.size(); ++i) {
     const Entry entry = entries_[i];
     size_t slot = small ? 0 : slots.try_emplace(entry.key, kept).first->second;
     while (small && slot < kept && !SameKey(entries_[slot].key, entry.key)) ++slot;
     if (slot == kept) {
       ++kept;
-    } else if (own.empty() || own[slot]) {
+    } else if ((own.empty() || own[slot]) && ++repeats <= kMaxFaultsPerValue) {
       findings_
           .Report(Rule::kDuplicateKey, entry.key.origin(), "the key ", Quote(PythonText(entry.key)),
                   " is repeated")

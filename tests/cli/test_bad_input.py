@@ -193,6 +193,28 @@ def test_an_alias_bomb_is_refused(tronc, first, link, length, cause):
     refused(tronc, "input-limit", cause)
 
 
+def test_too_many_actions_are_refused(tronc):
+    actions = ", ".join(f"a{i}: {{command: x}}" for i in range(150))
+    jobs = "".join(f"j{i}: {{schedule: daily 04:00, actions: *all}}\n" for i in range(150))
+    tronc.write({TRON: f"_all: &all {{{actions}}}\n{jobs}"})
+    refused(tronc, "input-limit", "more than 20000 actions")
+
+
+@pytest.mark.parametrize(
+    "head, line",
+    [("      requires:\n", "        - {}\n"), ("", "      key{}: 1\n")],
+    ids=["wrong-items", "unknown-keys"],
+)
+def test_a_flood_of_faults_is_cut_short(tronc, head, line):
+    tronc.write({TRON: JOB + head + "".join(map(line.format, range(5000)))})
+    refused(tronc, "input-limit", "more than 1000 faults")
+
+
+def test_a_flood_of_repeated_keys_is_cut_short(tronc):
+    tronc.write({TRON: JOB + "_key: 1\n" * 5000})
+    assert fails(tronc(*VALIDATE, "--strict")).count("is repeated") == 1000
+
+
 # Root may read any file whatever its mode, but nobody can read these.
 UNREADABLE = {
     "symlink-loop": (lambda path: path.symlink_to(path.name), "symbolic links"),
