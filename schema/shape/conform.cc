@@ -195,8 +195,9 @@ class Conformer {
   const Field* ReportUnknownKey(const Node& key, const Node& map, const Shape& shape) {
     Speller speller(PythonText(key));
     std::vector<std::string> unused;
+    // Each search of the mapping is linear, so a huge one gets no suggestions.
     for (const Field& field : shape.fields) {
-      if (map.Find(field.key) != nullptr) continue;
+      if (map.size() > kMaxFaultsPerValue || map.Find(field.key) != nullptr) continue;
       speller.Consider(field.key);
       unused.emplace_back(field.key);
     }
