@@ -3,6 +3,7 @@ project(tronc VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Compiles Tron and PaaSTA job configs to Kubernetes pods")
 
 option(TRONC_TESTS "Build the unit tests" OFF)
+option(TRONC_FUZZ "Build the libFuzzer programs, which need clang" OFF)
 option(TRONC_WERROR "Treat compiler warnings as errors" OFF)
 option(TRONC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TRONC_STATIC "Link the program statically where the archives exist" ${PROJECT_IS_TOP_LEVEL})
@@ -34,6 +35,10 @@ target_include_directories(tronc PUBLIC
 target_link_libraries(tronc PRIVATE tronc_schema tronc_system_config tronc_compiler)
 
 add_subdirectory(tools)
+
+if(TRONC_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 
 if(TRONC_TESTS)
   enable_testing()

@@ -31,6 +31,10 @@ if(TRONC_SANITIZE)
   target_link_options(tronc_options INTERFACE -fsanitize=address,undefined)
 endif()
 
+if(TRONC_FUZZ)
+  target_compile_options(tronc_options INTERFACE -fsanitize=fuzzer-no-link)
+endif()
+
 if(TRONC_ACCELERATE)
   find_program(TRONC_CCACHE ccache)
   if(TRONC_CCACHE)

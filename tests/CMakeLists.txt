@@ -3,6 +3,7 @@ find_package(rapidcheck REQUIRED)
 
 add_executable(unit_tests)
 tronc_add_sources(unit_tests unit)
+target_sources(unit_tests PRIVATE fuzz/targets.cc)
 target_compile_definitions(unit_tests PRIVATE TRONC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE tronc_cli GTest::gmock rapidcheck yaml-cpp::yaml-cpp)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

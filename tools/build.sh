@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by tools/run, tools/test and tools/lint, which first set $root to the repository.
+# Sourced by the scripts in tools/, which first set $root to the repository.
 
 # Brings a CMake preset up to date. Writes only to standard error, and nothing if it already is.
 build_preset() (

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The Debian packages that each script needs. Sourced by tools/run, tools/test and tools/lint.
+# The Debian packages that each script needs. Sourced by the scripts in tools/.
 
 build_packages=(
   g++ cmake ninja-build tzdata
@@ -12,6 +12,7 @@ test_packages=(
 lint_packages=(
   clang clang-format clang-tidy git libgmock-dev libgtest-dev librapidcheck-dev mypy shellcheck
 )
+fuzz_packages=(clang libclang-rt-dev llvm)
 
 # Installs those of the named packages that are missing. Writes only to standard error.
 install_missing() {
@@ -34,4 +35,5 @@ install_missing() {
 
 need_build_packages() { install_missing "${build_packages[@]}"; }
 need_test_packages() { install_missing "${build_packages[@]}" "${test_packages[@]}"; }
+need_fuzz_packages() { install_missing "${build_packages[@]}" "${fuzz_packages[@]}"; }
 need_lint_packages() { install_missing "${build_packages[@]}" "${lint_packages[@]}"; }

@@ -68,7 +68,7 @@ absl::StatusOr<std::vector<std::string>> SelectDirectories(const SoaTree& tree,
       }
     }
     std::ranges::sort(names);
-    names.erase(std::ranges::unique(names).begin(), names.end());
+    names.erase(std::unique(names.begin(), names.end()), names.end());
     return names;
   }
   auto entries = tree.files().List(tree.root());

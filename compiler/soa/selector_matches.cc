@@ -69,7 +69,7 @@ absl::Status SelectorMatches::Check(const SoaTree& tree, string_view cluster,
     if (const auto near = near_.find(selector.text); near != near_.end() && !near->second.empty()) {
       std::vector<std::string> names = near->second;
       std::ranges::sort(names);
-      names.erase(std::ranges::unique(names).begin(), names.end());
+      names.erase(std::unique(names.begin(), names.end()), names.end());
       hint = DidYouMean(selector.text, names).value_or("there is " + JoinWords(names));
     } else {
       hint = SuggestService(selector, tree, cluster);

@@ -83,7 +83,7 @@ std::optional<Quantity> Quantity::FromNode(const Node& node) {
 }
 
 std::string Quantity::ToString() const {
-  const bool too_large = milli_ > std::numeric_limits<int64_t>::max();
+  const bool too_large = milli_ != static_cast<int64_t>(milli_);
   if (is_whole() || too_large) return absl::StrCat(static_cast<int64_t>(milli_ / 1000));
   return absl::StrCat(static_cast<int64_t>(milli_), "m");
 }

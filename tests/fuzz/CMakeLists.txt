@@ -1,0 +1,13 @@
+tronc_add_layer(tronc_fuzz_targets . main.cc)
+target_sources(tronc_fuzz_targets PRIVATE ../unit/documents.cc)
+
+add_custom_target(fuzzers)
+foreach(entry Project Schedule Command Quantity)
+  string(TOLOWER fuzz_${entry} program)
+  add_executable(${program} main.cc)
+  target_compile_definitions(${program} PRIVATE TRONC_FUZZ_ENTRY=Fuzz${entry})
+  target_link_libraries(${program} PRIVATE tronc_fuzz_targets tronc::tronc tronc_options)
+  target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(fuzzers ${program})
+endforeach()
