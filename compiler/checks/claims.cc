@@ -51,7 +51,7 @@ void CheckClaims(std::span<const std::vector<Claim>* const> files, Findings& fin
           .Report(claim.rule, claim.origin, meaning(claim), " and ", meaning(first),
                   " get the same ", claim.kind, claim.rule == Rule::kNameCollision ? " name" : "")
           .Related(first.origin, "the other")
-          .Help("rename one: names lose their case and their length, and _ becomes --");
+          .Help("make the two differ early on, and by more than case or punctuation");
     }
   }
 }

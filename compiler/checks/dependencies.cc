@@ -66,8 +66,8 @@ class DependencyGraph {
     }
     const Findings::Scope scope(findings_, action.id, name.origin());
     findings_
-        .Report(Rule::kInvalidDependency, name.origin(), "requires names ", Quote(name.text()),
-                ", which is no action of this job")
+        .Report(Rule::kInvalidDependency, name.origin(), "this job has no action ",
+                Quote(name.text()), " to require")
         .Suggest(speller.Suggestion(), "to wait for another job, use triggered_by");
   }
 

@@ -50,7 +50,7 @@ class Placer {
           .Report(Rule::kSelectorOverridden, earlier->origin, "the selector ", earlier->ToString(),
                   " is replaced by ", choice.ToString())
           .Label("this has no effect")
-          .Related(origin, "this wins")
+          .Related(origin, step == Step::kPool ? "this action's pool wins" : "this wins")
           .Help(step == Step::kPool ? "choose the pool with the pool key"
                                     : "remove one of the two");
     }
