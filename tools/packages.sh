@@ -1,18 +1,22 @@
 # shellcheck shell=bash
-# The Debian packages that each script needs. Sourced by the scripts in tools/.
+# The packages that each script needs. Sourced by the scripts in tools/.
 
 build_packages=(
   g++ cmake ninja-build tzdata
   libabsl-dev libboost-dev libcli11-dev libmd-dev libyaml-cpp-dev libyaml-dev nlohmann-json3-dev
 )
 test_packages=(
-  ccache mold git busybox chromium libgmock-dev libgtest-dev librapidcheck-dev
+  ccache mold git busybox chromium openssl libgmock-dev libgtest-dev librapidcheck-dev
   python3 python3-croniter python3-jsonschema python3-pytest python3-yaml
 )
 lint_packages=(
   clang clang-format clang-tidy git libgmock-dev libgtest-dev librapidcheck-dev mypy shellcheck
 )
 fuzz_packages=(clang libclang-rt-dev llvm)
+
+# Debian has no Kubernetes control plane, so these come from conda-forge.
+cluster_programs=(etcd kube-apiserver kube-scheduler kube-controller-manager kubectl kyverno)
+cluster_packages=(kubernetes-server=1.34 kubernetes-client=1.34 etcd kyverno-cli=1.17)
 
 # Installs those of the named packages that are missing. Writes only to standard error.
 install_missing() {
@@ -37,3 +41,27 @@ need_build_packages() { install_missing "${build_packages[@]}"; }
 need_test_packages() { install_missing "${build_packages[@]}" "${test_packages[@]}"; }
 need_fuzz_packages() { install_missing "${build_packages[@]}" "${fuzz_packages[@]}"; }
 need_lint_packages() { install_missing "${build_packages[@]}" "${lint_packages[@]}"; }
+
+missing_cluster_programs() {
+  local program
+  for program in "${cluster_programs[@]}"; do
+    command -v "$program" >/dev/null || echo "$program"
+  done
+}
+
+# Unless PATH has every cluster program, puts DIR/bin first on it, installing them there if need be.
+need_cluster_programs() {
+  local prefix=$1 missing
+  [[ -n $(missing_cluster_programs) ]] || return 0
+  export PATH=$prefix/bin:$PATH
+  missing=$(missing_cluster_programs)
+  [[ -n $missing ]] || return 0
+
+  if ! command -v micromamba >/dev/null; then
+    echo "Not on PATH: ${missing//$'\n'/ }" >&2
+    echo "Install them, or install micromamba, which gets conda-forge's ${cluster_packages[*]}" >&2
+    return 1
+  fi
+  echo "Installing in $prefix: ${cluster_packages[*]}" >&2
+  micromamba create -y -p "$prefix" -c conda-forge --quiet "${cluster_packages[@]}" </dev/null >&2
+}
