@@ -5,7 +5,9 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("suite", ["pods", "tronfig", "accepted", "rejected"])
+@pytest.mark.parametrize(
+    "suite", ["pods", "tronfig", "accepted", "rejected", "placement", "admission"]
+)
 def test_matches_upstream(tronc, repository, suite):
     data = repository / "tests" / "recorded"
     done = tronc.run(

@@ -12,12 +12,15 @@
 
 namespace tronc {
 
+struct ManifestCheck;
+
 struct DiagnosticReport {
   string_view command;
   std::span<const Diagnostic> diagnostics;
   bool strict = false;
   std::string checked;  // "3 actions in 2 files"
   size_t baselined = 0;
+  const ManifestCheck* manifests = nullptr;  // JSON lists its objects.
 };
 
 Flag FormatFlag(std::string& format);

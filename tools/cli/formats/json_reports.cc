@@ -6,6 +6,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "compiler/analysis/manifests.h"
+#include "compiler/fit/inventory.h"
 #include "schema/rule.h"
 #include "tools/cli/formats/diagnostics.h"
 #include "tools/cli/rule_pages.h"
@@ -42,6 +44,19 @@ Json DiagnosticJson(const Diagnostic& diagnostic) {
           {"help", diagnostic.help},
           {"subjects", diagnostic.subjects},
           {"fingerprint", diagnostic.fingerprint}};
+}
+
+Json ObjectsJson(const ManifestCheck& check) {
+  Json objects = Json::array();
+  for (const CheckedObject& object : check.objects) {
+    Json json = {{"kind", object.kind}, {"name", object.name}, {"valid", object.valid}};
+    if (object.has_pod) {
+      json["verdict"] = std::string(VerdictName(object.verdict()));
+      if (!check.site->inventory().machines.empty()) json["nodes"] = check.NodesOf(object);
+    }
+    objects.push_back(std::move(json));
+  }
+  return objects;
 }
 
 std::string FileUri(const std::string& path) {
@@ -91,6 +106,7 @@ std::string JsonReport(const DiagnosticReport& report) {
   Json json = {{"diagnostics", Json::array()}};
   for (const Diagnostic& diagnostic : report.diagnostics)
     json["diagnostics"].push_back(DiagnosticJson(diagnostic));
+  if (report.manifests != nullptr) json["objects"] = ObjectsJson(*report.manifests);
   return Dump(json);
 }
 

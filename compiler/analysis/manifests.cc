@@ -1,0 +1,115 @@
+#include "compiler/analysis/manifests.h"
+
+#include <algorithm>
+
+#include "compiler/fit/inventory.h"
+#include "compiler/fit/matcher.h"
+#include "compiler/kube/manifest_shapes.h"
+#include "compiler/kube/pod_view.h"
+#include "compiler/kube/workload_rules.h"
+#include "compiler/report/triage.h"
+#include "schema/shape/conform.h"
+
+namespace tronc {
+namespace {
+
+bool IsRefusal(const Finding& finding) {
+  return Describe(finding.rule).severity == Severity::kError && !finding.unproven;
+}
+
+Origin ManifestOrigin(const Node& object) { return object["kind"].origin().Or(object.origin()); }
+
+Manifest AdmitManifest(const Node& object, Arena& arena, Findings& findings) {
+  const Node& metadata = object["metadata"];
+  Manifest manifest{
+      .kind = std::string(object["kind"].text()),
+      .name = std::string(metadata["name"].UnlessEmpty().Or(metadata["generateName"]).text())};
+  const std::string subject = manifest.Subject();
+  const Findings::Scope scope(findings, subject, ManifestOrigin(object));
+  const size_t first = findings.size();
+  manifest.object = Conform({Node("a manifest", object.origin()), object},
+                            ManifestShape(WorkloadKind(object)), arena, findings);
+  Refusals refusals(findings, first);
+  CheckManifest(manifest.object, refusals);
+  manifest.valid = std::ranges::none_of(std::span(findings.all()).subspan(first), IsRefusal);
+  return manifest;
+}
+
+CheckedObject PlaceManifest(const Manifest& manifest, const Site& site, Findings& findings) {
+  const string_view kind = WorkloadKind(manifest.object);
+  CheckedObject checked{.kind = manifest.kind,
+                        .name = manifest.name,
+                        .valid = manifest.valid,
+                        .has_pod = !kind.empty()};
+  if (!checked.valid || !checked.has_pod) return checked;
+  const bool daemon = kind == "DaemonSet";
+  const PodView pod = PodView::FromSpec(PodTemplateOf(manifest.object)["spec"], daemon);
+  checked.fit = site.matcher().Match(pod);
+  // A DaemonSet that matches no node makes no pod, so nothing is left Pending.
+  if (daemon || checked.verdict() != Verdict::kImpossible) return checked;
+  const std::string subject = manifest.Subject();
+  const Origin origin = ManifestOrigin(manifest.object);
+  const Findings::Scope scope(findings, subject, origin);
+  ReportUnschedulable(pod, *checked.fit, origin.file, findings);
+  return checked;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Manifest>> ReadManifests(std::span<const std::string> paths,
+                                                    const FileSystem& files, Sources& sources,
+                                                    Arena& arena, Findings& findings) {
+  const Reader reader(files, sources, arena, findings);
+  const ReadOptions options{.limits = kInventoryLimits, .dialect = Dialect::kKubectl};
+  std::vector<Manifest> manifests;
+  bool unreadable = false;
+  for (const std::string& path : paths) {
+    const Node documents = reader.ReadDocuments(path, options);
+    if (documents.absent()) return absl::NotFoundError(absl::StrCat(path, " does not exist"));
+    unreadable = unreadable || documents.invalid();
+    for (const Node& object : FlattenLists(documents, arena)) {
+      manifests.push_back(AdmitManifest(object, arena, findings));
+    }
+  }
+  if (manifests.empty() && !unreadable)
+    return absl::InvalidArgumentError("the input holds no Kubernetes object");
+  return manifests;
+}
+
+std::vector<std::string> ManifestCheck::NodesOf(const CheckedObject& object) const {
+  std::vector<std::string> names;
+  for (size_t i = 0; object.fit && i < object.fit->nodes.size(); ++i) {
+    if (object.fit->nodes[i]) names.emplace_back(site->inventory().machines[i].name.text());
+  }
+  return names;
+}
+
+absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std::string> paths) {
+  if (std::ranges::count(paths, "-") + std::ranges::count(inputs.node_files, "-") > 1) {
+    return absl::InvalidArgumentError("standard input can be read only once");
+  }
+  const absl::StatusOr<std::shared_ptr<const Site>> loaded = Site::Load(std::move(inputs));
+  if (!loaded.ok()) return loaded.status();
+  const Site& site = **loaded;
+  Sources sources;
+  Arena arena;
+  Findings findings;
+  const absl::StatusOr<std::vector<Manifest>> manifests =
+      ReadManifests(paths, site.files(), sources, arena, findings);
+  if (!manifests.ok()) return manifests.status();
+
+  ManifestCheck check{.site = *loaded};
+  for (const Manifest& manifest : *manifests)
+    check.objects.push_back(PlaceManifest(manifest, site, findings));
+  Triage triage(site, Triage::Mode::kValidate, /*for_tron=*/false);
+  triage.Add(site.findings());
+  triage.Add(findings);
+  check.diagnostics = std::move(triage).Finish();
+  // That setting shapes only the pods that tronc compiles.
+  std::erase_if(check.diagnostics, [](const Diagnostic& diagnostic) {
+    return diagnostic.rule == Describe(Rule::kTscUnset).id;
+  });
+  return check;
+}
+
+}  // namespace tronc

@@ -1,0 +1,52 @@
+// Kubernetes manifests from anywhere, held to the API server's rules and matched to nodes.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "compiler/fit/fit.h"
+#include "compiler/site.h"
+
+namespace tronc {
+
+struct Manifest {
+  Node object;  // Without the values of a wrong type.
+  std::string kind;
+  std::string name;    // Or else the generateName.
+  bool valid = false;  // The API server would accept it, whatever the user suppresses.
+
+  // "Pod/web", the subject of its findings.
+  std::string Subject() const { return absl::StrCat(kind, "/", name); }
+};
+
+// Reads and checks every object in the files, in order. "-" is standard input. Fails if a file is
+// missing, or if there is neither an object nor a fault that explains why not.
+absl::StatusOr<std::vector<Manifest>> ReadManifests(std::span<const std::string> paths,
+                                                    const FileSystem& files, Sources& sources,
+                                                    Arena& arena, Findings& findings);
+
+struct CheckedObject {
+  std::string kind;
+  std::string name;
+  bool valid = false;
+  bool has_pod = false;
+  std::shared_ptr<const Fit> fit;  // Null unless it is valid and has a pod.
+
+  Verdict verdict() const { return fit ? fit->verdict : Verdict::kImpossible; }
+};
+
+struct ManifestCheck {
+  std::shared_ptr<const Site> site;  // Each Fit refers to its inventory.
+  std::vector<CheckedObject> objects;
+  std::vector<Diagnostic> diagnostics;
+
+  // Sorted.
+  std::vector<std::string> NodesOf(const CheckedObject& object) const;
+};
+
+absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std::string> paths);
+
+}  // namespace tronc

@@ -1,0 +1,22 @@
+// What the API server refuses in a whole object, as of Kubernetes 1.34.
+#pragma once
+
+#include "compiler/kube/api_rules.h"
+
+namespace tronc {
+
+// The kind of a Pod, Job, CronJob, DaemonSet, Deployment or StatefulSet. It is "" for anything
+// else, even a custom resource with one of those names.
+string_view WorkloadKind(const Node& object);
+
+// What has the `metadata` and `spec` of the object's pods. Absent if it makes none.
+const Node& PodTemplateOf(const Node& object);
+
+// Takes an object whose values have the types of its ManifestShape. A kind that is no workload gets
+// only the rules for metadata.
+void CheckManifest(const Node& object, Refusals& refusals);
+
+// A CronJob's `schedule` and `timeZone`.
+void CheckCronSchedule(const Node& spec, Refusals& refusals);
+
+}  // namespace tronc

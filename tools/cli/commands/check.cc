@@ -1,0 +1,82 @@
+#include "compiler/analysis/manifests.h"
+#include "compiler/fit/inventory.h"
+#include "compiler/report/triage.h"
+#include "schema/text.h"
+#include "tools/cli/common_flags.h"
+#include "tools/cli/formats/diagnostics.h"
+
+namespace tronc {
+namespace {
+
+struct CheckFlags {
+  CommonFlags common;
+  std::vector<std::string> files;
+  std::string format = "text";
+  bool strict = false;
+};
+
+std::string DescribeReach(const CheckedObject& object, const ManifestCheck& check) {
+  if (!object.valid) return "invalid";
+  if (!object.fit) return "valid";
+  const Fit& fit = *object.fit;
+  std::vector<std::string> places;
+  if (fit.node_count > 0) {
+    places.push_back(absl::StrCat(fit.node_count, " of ",
+                                  Count(check.site->inventory().machines.size(), "node"), " (",
+                                  JoinWords(check.NodesOf(object), "and", 3), ")"));
+  }
+  for (const Fit::Source& source : fit.sources) {
+    if (source.verdict == Verdict::kPossible) places.push_back(source.name);
+  }
+  if (fit.verdict == Verdict::kImpossible) return "fits no node";
+  if (fit.verdict == Verdict::kPossible)
+    return places.empty() ? "can run" : "fits " + JoinWords(places);
+  return fit.doubts.empty() ? "unknown" : "unknown: " + *fit.doubts.begin();
+}
+
+void PrintReaches(const ManifestCheck& check) {
+  for (const CheckedObject& object : check.objects) {
+    Print(
+        Printable(absl::StrCat(object.kind, "/", object.name, ": ", DescribeReach(object, check))) +
+        "\n");
+  }
+  if (!check.objects.empty()) Print("\n");
+}
+
+Exit RunCheck(const CheckFlags& flags) {
+  const absl::StatusOr<ManifestCheck> check = CheckManifests(flags.common.Resolve(), flags.files);
+  if (!check.ok()) return Trouble(check.status());
+  if (flags.format == "text" && check->site->inventory().given) PrintReaches(*check);
+  PrintReport({.command = "check",
+               .diagnostics = check->diagnostics,
+               .strict = flags.strict,
+               .checked = Count(check->objects.size(), "object") + " in " +
+                          Count(flags.files.size(), "file"),
+               .manifests = &*check},
+              flags.format);
+  return Fails(check->diagnostics, flags.strict) ? Exit::kFaults : Exit::kSuccess;
+}
+
+}  // namespace
+
+Command CheckCommand() {
+  const auto flags = std::make_shared<CheckFlags>();
+  const std::vector<Flag> own = {
+      {"FILE",
+       &flags->files,
+       "FILE",
+       "Manifests in YAML or JSON; - is standard input",
+       {},
+       /*required=*/true},
+      FormatFlag(flags->format),
+      {"--strict", &flags->strict, "", "Fail on warnings too"},
+  };
+  return {
+      .name = "check",
+      .summary = "Check any Kubernetes manifests, and say which nodes their pods fit",
+      .example = "tronc check deploy/*.yaml\nhelm template . | tronc check - --nodes nodes.json",
+      .flags = own + flags->common.SiteFlags(),
+      .run = [flags] { return RunCheck(*flags); }};
+}
+
+}  // namespace tronc
