@@ -1,5 +1,7 @@
 #include "compiler/build.h"
 
+#include <algorithm>
+
 #include "compiler/checks/checks.h"
 #include "compiler/kube/api_rules.h"
 
@@ -58,10 +60,23 @@ class ServiceBuilder {
     CheckExpansion(task, compiled.pod, findings_);
     Refusals refusals(findings_, first);
     CheckPod(compiled.pod, /*is_template=*/false, refusals);
+    // A verdict on a pod that is not what the user meant would be a false alarm.
+    if (action.whole && site_sound_ && !HasPodFault(first))
+      compiled.fit = CheckFit(task, compiled.pod, site_, findings_);
     return compiled;
   }
 
+  // Other faults, such as the lack of an image, do not change where a pod can run.
+  bool HasPodFault(size_t first) const {
+    return std::ranges::any_of(std::span(findings_.all()).subspan(first),
+                               [](const Finding& finding) {
+                                 return finding.rule == Rule::kKubernetesApi ||
+                                        Describe(finding.rule).stage == Stage::kInput;
+                               });
+  }
+
   const Site& site_;
+  const bool site_sound_ = !site_.findings().HasFaultSince(0);
   const Goal& goal_;
   Build& build_;
   Findings& findings_;

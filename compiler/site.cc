@@ -34,6 +34,12 @@ absl::StatusOr<std::shared_ptr<const Site>> Site::Load(Inputs inputs,
                        site->sources_, site->arena_, site->findings_);
   if (!system.ok()) return system.status();
   site->system_ = *std::move(system);
+
+  absl::StatusOr<Inventory> inventory =
+      ReadInventory(site->inputs_.node_files, reader, site->arena_, site->findings_);
+  if (!inventory.ok()) return inventory.status();
+  site->inventory_ = *std::move(inventory);
+  site->matcher_ = std::make_unique<Matcher>(site->system_, site->inventory_);
   return site;
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "compiler/fit/matcher.h"
 #include "compiler/settings.h"
 #include "system_config/system_config.h"
 #include "tronc/tronc.h"
@@ -21,6 +22,8 @@ class Site {
   const FileSystem& files() const { return *files_; }
   const Settings& settings() const { return settings_; }
   const SystemConfig& system() const { return system_; }
+  const Inventory& inventory() const { return inventory_; }
+  const Matcher& matcher() const { return *matcher_; }
   const Findings& findings() const { return findings_; }
 
  private:
@@ -33,6 +36,8 @@ class Site {
   Findings findings_;
   Settings settings_;
   SystemConfig system_;
+  Inventory inventory_;
+  std::unique_ptr<Matcher> matcher_;
 };
 
 }  // namespace tronc

@@ -6,6 +6,9 @@
 
 namespace tronc {
 
+class Site;
+struct Fit;
+
 // tron_load.cc: what Tron checks when it loads a job, or launches an action.
 void CheckJobLoads(const Service& service, const Job& job, Findings& findings);
 void CheckActionLaunches(const Task& task, Findings& findings);
@@ -22,6 +25,10 @@ void CheckSharedActions(const Service& service, Findings& findings);
 
 // expansion.cc: `$$` and `$(NAME)`, which Kubernetes rewrites.
 void CheckExpansion(const Task& task, const Node& pod, Findings& findings);
+
+// fit.cc: whether the pod can be scheduled.
+std::shared_ptr<const Fit> CheckFit(const Task& task, const Node& pod, const Site& site,
+                                    Findings& findings);
 
 // image.cc: only where the image is needed.
 void CheckImage(const Task& task, Findings& findings);

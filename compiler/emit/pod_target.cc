@@ -15,7 +15,7 @@ constexpr std::array<Limit, 3> kPodLimits = {{
 
 void EmitPods(const Emission& emission) {
   for (const CompiledJob& job : emission.jobs) {
-    for (const auto& [task, pod] : job.actions) {
+    for (const auto& [task, pod, fit] : job.actions) {
       if (pod.has_value()) emission.objects.push_back({pod, task.action->id});
     }
   }

@@ -78,7 +78,7 @@ void CheckLimits(const Target& target, const Emission& emission) {
       findings.Report(Rule::kCannotEmit, {}, "--emit ", target.name, " cannot write part of a job")
           .Help("select ", job->id);
     }
-    for (const auto& [task, pod] : actions) {
+    for (const auto& [task, pod, fit] : actions) {
       const Findings::Scope scope(findings, task.action->id, task.action->name.origin());
       for (const Limit& limit : target.limits) {
         for (const Use& use : FindUses(limit.feature, task)) {

@@ -4,12 +4,14 @@
 #include <vector>
 
 #include "compiler/emit/pod.h"
+#include "compiler/fit/fit.h"
 
 namespace tronc {
 
 struct CompiledAction {
   Task task;
-  Node pod;  // Absent unless the action runs on Kubernetes.
+  Node pod;                        // Absent unless the action runs on Kubernetes.
+  std::shared_ptr<const Fit> fit;  // Null unless the pod is sound.
 };
 
 struct CompiledJob {

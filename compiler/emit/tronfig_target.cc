@@ -105,7 +105,7 @@ Node TronfigJob(const CompiledJob& compiled, Arena& arena) {
   const Job& job = *compiled.job;
   std::vector<Entry> actions;
   Node cleanup;
-  for (const auto& [task, pod] : compiled.actions) {
+  for (const auto& [task, pod, fit] : compiled.actions) {
     const Node action = TronfigAction(task, arena);
     if (task.action->cleanup) {
       cleanup = action;

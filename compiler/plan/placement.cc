@@ -202,8 +202,8 @@ string_view StepKey(Step step) {
   return kKeys[static_cast<size_t>(step)];
 }
 
-Placement Place(const Action& action, const SystemConfig& system, Arena& arena,
-                Findings& findings) {
+Placement PlaceAction(const Action& action, const SystemConfig& system, Arena& arena,
+                      Findings& findings) {
   return Placer(action, system, arena, findings).Place();
 }
 

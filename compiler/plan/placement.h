@@ -56,6 +56,7 @@ struct Placement {
   std::vector<Skipped> skipped;
 };
 
-Placement Place(const Action& action, const SystemConfig& system, Arena& arena, Findings& findings);
+Placement PlaceAction(const Action& action, const SystemConfig& system, Arena& arena,
+                      Findings& findings);
 
 }  // namespace tronc

@@ -58,7 +58,7 @@ Task PlanTask(const Service& service, const Job& job, const Action& action,
     task.service_account = context.arena.Text(ServiceAccountName(role.text())).At(role.origin());
   }
   task.image = PlanImage(action, context);
-  task.placement = Place(action, context.system, context.arena, context.findings);
+  task.placement = PlaceAction(action, context.system, context.arena, context.findings);
   task.labels = PlanLabels(task, context);
   task.annotations = PlanAnnotations(task, context.arena);
   PlanEnvironment(task, context);

@@ -28,7 +28,7 @@ struct Action : ActionConfig {
   Node instance;   // job.action
   bool cleanup = false;
   bool selected = false;
-  bool whole = true;  // False if a value was so wrong that a default stands in for it.
+  bool whole = true;  // False if a key or value was wrong, so that more may seem to be.
 
   Executor runs_on = Executor::kKubernetes;
   std::optional<CommandParts> parsed_command;

@@ -1,6 +1,7 @@
 #include "tools/cli/common_flags.h"
 
 #include "compiler/emit/target.h"
+#include "schema/text.h"
 #include "tools/cli/console.h"
 
 namespace tronc {
@@ -38,6 +39,15 @@ Inputs CommonFlags::Resolve() const {
 std::vector<Flag> operator+(std::vector<Flag> first, const std::vector<Flag>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+absl::StatusOr<absl::Time> ParseTimeFlag(string_view flag, const std::string& text) {
+  absl::Time time;
+  const bool parsed = absl::ParseTime(absl::RFC3339_full, text, &time, nullptr);
+  const absl::civil_year_t year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
+  if (parsed && year >= 1970 && year <= 8999) return time;
+  return absl::InvalidArgumentError(
+      absl::StrCat(flag, " must be a time such as 2026-03-01T09:30:00Z, not ", Quote(text)));
 }
 
 std::vector<std::string> TargetNames() {

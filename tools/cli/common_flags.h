@@ -1,5 +1,7 @@
 #pragma once
 
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "tools/cli/command.h"
 #include "tronc/tronc.h"
 
@@ -21,5 +23,6 @@ struct CommonFlags {
 std::vector<Flag> operator+(std::vector<Flag> first, const std::vector<Flag>& second);
 
 std::vector<std::string> TargetNames();
+absl::StatusOr<absl::Time> ParseTimeFlag(string_view flag, const std::string& text);
 
 }  // namespace tronc

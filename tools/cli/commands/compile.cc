@@ -1,5 +1,4 @@
 #include "absl/time/time.h"
-#include "schema/text.h"
 #include "tools/cli/common_flags.h"
 #include "tools/cli/formats/diagnostics.h"
 #include "tools/cli/formats/documents.h"
@@ -16,25 +15,14 @@ struct CompileFlags {
   OutDir out;
 };
 
-absl::StatusOr<std::chrono::sys_seconds> ParseRunTime(const std::string& text) {
-  absl::Time time;
-  const bool parsed = absl::ParseTime(absl::RFC3339_full, text, &time, nullptr);
-  const absl::civil_year_t year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
-  if (!parsed || year < 1970 || year > 8999) {
-    return absl::InvalidArgumentError(
-        "--run-time must be a time such as 2026-03-01T09:30:00Z, not " + Quote(text));
-  }
-  return std::chrono::sys_seconds(std::chrono::seconds(absl::ToUnixSeconds(time)));
-}
-
 absl::StatusOr<CompileOptions> ReadCompileOptions(const CompileFlags& flags) {
   CompileOptions options = flags.options;
   options.selection = flags.common.selection;
   options.format = flags.format == "json" ? Format::kJson : Format::kYaml;
   if (!flags.run_time.empty()) {
-    const auto time = ParseRunTime(flags.run_time);
+    const auto time = ParseTimeFlag("--run-time", flags.run_time);
     if (!time.ok()) return time.status();
-    options.run_time = *time;
+    options.run_time = std::chrono::sys_seconds(std::chrono::seconds(absl::ToUnixSeconds(*time)));
   }
   if ((flags.out.prune || flags.out.kustomize) &&
       (flags.out.path.empty() || options.format != Format::kYaml)) {

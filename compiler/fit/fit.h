@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "schema/finding.h"
+
+namespace tronc {
+
+// In order of hope. Only kImpossible is an error.
+enum class Verdict : uint8_t { kImpossible, kUnknown, kPossible };
+
+inline string_view VerdictName(Verdict verdict) {
+  return verdict == Verdict::kPossible  ? "possible"
+         : verdict == Verdict::kUnknown ? "unknown"
+                                        : "impossible";
+}
+
+// Where a pod can run. Equal pods share one Fit, so it refers to a need by its index in the pod's
+// first list of needs, and never by its origin.
+struct Fit {
+  // A declared pool or a Karpenter NodePool that has or can make a node for the pod.
+  struct Source {
+    std::string name;  // `the pool "gpu"`, `the NodePool "gpu"`.
+    Verdict verdict = Verdict::kUnknown;
+    std::vector<string_view> types;
+    std::vector<std::string> zones;  // Empty if nothing limits them.
+  };
+  struct Rejection {
+    std::string reason;
+    size_t nodes = 0;
+    std::vector<string_view> types;
+    std::vector<std::string> sources;
+  };
+  // One of the fewest needs that together fit nowhere.
+  struct Culprit {
+    size_t need = 0;
+    std::string remark;  // "m7g.large is arm64". May be empty.
+    std::string way_out;
+  };
+
+  Verdict verdict = Verdict::kImpossible;
+  std::vector<bool> nodes;  // By index in the inventory's machines.
+  size_t node_count = 0;
+  std::vector<Source> sources;
+  std::vector<Rejection> rejections;    // Each node and type counts once, for its first reason.
+  std::set<std::string> doubts;         // Why the verdict is no better than unknown.
+  std::map<std::string, size_t> zones;  // Each zone that it can reach, with the nodes there.
+  bool any_zone = false;                // Nothing known limits its zones.
+  std::set<string_view> architectures;
+  std::vector<Culprit> conflict;
+  std::vector<Place> facts;  // What the system config or a NodePool adds to the conflict.
+  std::string other_pools;   // Which declared pools would take it, in words.
+  // Labels that alone keep a NodePool from making a node, if none can make one.
+  std::set<std::string> unprovided_labels;
+};
+
+}  // namespace tronc

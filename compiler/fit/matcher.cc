@@ -1,0 +1,147 @@
+#include "compiler/fit/matcher.h"
+
+#include <algorithm>
+
+#include "schema/kube/names.h"
+
+namespace tronc {
+namespace {
+
+// All that a verdict depends on, and nothing of where it was written.
+std::string CacheKey(const PodView& pod) {
+  std::string key(1, pod.has_own_scheduler ? '1' : '0');
+  key.reserve(512);
+  const auto add = [&key](string_view text) {
+    key.append(text.data(), text.size()).push_back('\0');
+  };
+  for (const std::vector<Need>& needs : pod.alternatives) {
+    for (const Need& need : needs) {
+      key.append({'\1', static_cast<char>(need.kind), static_cast<char>(need.op)});
+      add(need.key.text());
+      for (const Node& value : need.values.items()) add(value.text());
+      if (need.kind == Need::Kind::kResource) add(need.amount.ToString());
+    }
+    key += '\2';
+  }
+  for (const Toleration& toleration : pod.tolerations) {
+    for (const string_view part : {toleration.key, toleration.value, toleration.effect}) add(part);
+    key += toleration.any_value ? '1' : '0';
+  }
+  return key;
+}
+
+Fit::Rejection& RejectionFor(const std::string& reason, Fit& fit) {
+  const auto found = std::ranges::find(fit.rejections, reason, &Fit::Rejection::reason);
+  return found != fit.rejections.end() ? *found
+                                       : fit.rejections.emplace_back(Fit::Rejection{reason});
+}
+
+void RecordOffer(const OfferFit& offer, Fit& fit) {
+  Fit::Source source{.name = offer.offer->name, .verdict = offer.verdict};
+  for (const InstanceType* type : offer.types) source.types.push_back(type->name);
+  if (const auto zones = offer.labels.find(kZoneLabel);
+      zones != offer.labels.end() && zones->second.finite()) {
+    source.zones = {zones->second.values().begin(), zones->second.values().end()};
+  }
+  for (const std::string& zone : source.zones) fit.zones.try_emplace(zone);
+  fit.any_zone = fit.any_zone || source.zones.empty();
+  fit.architectures.insert(offer.architectures.begin(), offer.architectures.end());
+  fit.doubts.insert(offer.doubts.begin(), offer.doubts.end());
+  if (!source.name.empty() &&
+      std::ranges::count(fit.sources, source.name, &Fit::Source::name) == 0) {
+    fit.sources.push_back(std::move(source));
+  }
+}
+
+}  // namespace
+
+Matcher::Matcher(const SystemConfig& system, const Inventory& inventory)
+    : system_(system),
+      inventory_(inventory),
+      index_(inventory.machines, system.instance_types),
+      offers_(MakeOffers(system, inventory)) {}
+
+bool Matcher::NamesPool(const Need& need) const {
+  return need.key.text() == system_.pool_label.text();
+}
+
+// A node in another pool is out for that reason, whatever else it lacks.
+Matcher::Needs Matcher::PoolFirst(const std::vector<Need>& needs) const {
+  Needs ordered;
+  ordered.reserve(needs.size());
+  for (const Need& need : needs) ordered.push_back(&need);
+  std::stable_partition(ordered.begin(), ordered.end(),
+                        [this](const Need* need) { return NamesPool(*need); });
+  return ordered;
+}
+
+Matcher::Reach Matcher::Evaluate(const Needs& needs, const PodView& pod,
+                                 NodeIndex::Counts* reasons) const {
+  Reach reach{.nodes = index_.All()};
+  for (const Need* need : needs) index_.Filter(*need, pod, reach.nodes, reasons);
+  if (std::ranges::find(reach.nodes, 1) != reach.nodes.end()) reach.verdict = Verdict::kPossible;
+  for (const Offer& offer : offers_) {
+    reach.offers.push_back(MatchOffer(offer, needs, pod, system_));
+    reach.verdict = std::max(reach.verdict, reach.offers.back().verdict);
+  }
+  return reach;
+}
+
+void Matcher::RecordRejections(const Reach& reach, const NodeIndex::Counts& reasons,
+                               Fit& fit) const {
+  for (const auto& [reason, count] : reasons) RejectionFor(reason, fit).nodes = count;
+  for (const OfferFit& offer : reach.offers) {
+    if (offer.obstacle != nullptr && !NamesPool(*offer.obstacle) && !offer.offer->name.empty()) {
+      RejectionFor(ReasonFor(*offer.obstacle), fit).sources.push_back(offer.offer->name);
+    }
+    for (const auto& [need, types] : offer.rejected_types) {
+      std::vector<string_view>& all = RejectionFor(ReasonFor(*need), fit).types;
+      all.insert(all.end(), types.begin(), types.end());
+    }
+  }
+  std::ranges::sort(fit.rejections, [](const Fit::Rejection& a, const Fit::Rejection& b) {
+    return std::tie(b.nodes, a.reason) < std::tie(a.nodes, b.reason);
+  });
+}
+
+Fit Matcher::Compute(const PodView& pod) const {
+  Fit fit;
+  NodeIndex::Set nodes(inventory_.machines.size());
+  bool provisioned = false;
+  for (const std::vector<Need>& needs : pod.alternatives) {
+    NodeIndex::Counts reasons;
+    const Reach reach = Evaluate(PoolFirst(needs), pod, &reasons);
+    if (pod.alternatives.size() == 1) RecordRejections(reach, reasons, fit);
+    fit.verdict = std::max(fit.verdict, reach.verdict);
+    std::ranges::transform(nodes, reach.nodes, nodes.begin(), std::bit_or<uint8_t>());
+    for (const OfferFit& offer : reach.offers) {
+      fit.unprovided_labels.insert(offer.unprovided_labels.begin(), offer.unprovided_labels.end());
+      if (offer.verdict == Verdict::kImpossible) continue;
+      provisioned = provisioned || offer.offer->kind == Offer::Kind::kProvisioner;
+      RecordOffer(offer, fit);
+    }
+  }
+  fit.nodes.assign(nodes.begin(), nodes.end());
+  fit.node_count = std::ranges::count(nodes, 1);
+  for (const auto& [zone, count] : index_.Tally(kZoneLabel, nodes))
+    fit.zones[std::string(zone)] = count;
+  for (const auto& [arch, count] : index_.Tally(kArchLabel, nodes)) fit.architectures.insert(arch);
+  if (provisioned) fit.unprovided_labels.clear();
+  if (fit.verdict != Verdict::kUnknown) fit.doubts.clear();
+  if (fit.verdict == Verdict::kImpossible) FindConflict(pod, fit);
+  return fit;
+}
+
+std::shared_ptr<const Fit> Matcher::Match(const PodView& pod) const {
+  std::string key = CacheKey(pod);
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = cache_.find(key); found != cache_.end()) return found->second;
+  }
+  // Two threads may both get here for one key. They compute the same thing, and one is kept.
+  auto fit = std::make_shared<const Fit>(Compute(pod));
+  const std::lock_guard lock(mutex_);
+  return cache_.try_emplace(std::move(key), std::move(fit)).first->second;
+}
+
+}  // namespace tronc

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "absl/container/flat_hash_map.h"
+#include "compiler/fit/fit.h"
+#include "compiler/fit/node_index.h"
+#include "compiler/fit/offer.h"
+
+namespace tronc {
+
+// Says where a pod can run, from whatever is known: the pod alone, declared pools, Nodes and
+// Karpenter NodePools. Safe to share between threads.
+class Matcher {
+ public:
+  Matcher(const SystemConfig& system, const Inventory& inventory);
+
+  // Equal pods are matched once.
+  std::shared_ptr<const Fit> Match(const PodView& pod) const;
+
+ private:
+  using Needs = std::vector<const Need*>;
+
+  // What one list of needs can reach.
+  struct Reach {
+    NodeIndex::Set nodes;
+    std::vector<OfferFit> offers;
+    Verdict verdict = Verdict::kImpossible;
+  };
+
+  bool NamesPool(const Need& need) const;
+  Needs PoolFirst(const std::vector<Need>& needs) const;
+  Reach Evaluate(const Needs& needs, const PodView& pod,
+                 NodeIndex::Counts* reasons = nullptr) const;
+  void RecordRejections(const Reach& reach, const NodeIndex::Counts& reasons, Fit& fit) const;
+  Fit Compute(const PodView& pod) const;
+
+  // conflict.cc
+  void FindConflict(const PodView& pod, Fit& fit) const;
+  std::string SuggestAmount(const Need& need, const Reach& rest) const;
+  std::string SuggestValue(const Need& need, const Reach& rest) const;
+  std::string DescribeTaints(const Reach& rest, const PodView& pod, Fit& fit) const;
+  std::string SuggestPool(const Needs& needs, const PodView& pod) const;
+
+  const SystemConfig& system_;
+  const Inventory& inventory_;
+  NodeIndex index_;
+  std::vector<Offer> offers_;
+  mutable std::mutex mutex_;
+  mutable absl::flat_hash_map<std::string, std::shared_ptr<const Fit>> cache_;
+};
+
+// Reports `unschedulable` for a pod that provably fits nowhere, about the current subject. The main
+// place is a line of `own_file` where the conflict has one.
+void ReportUnschedulable(const PodView& pod, const Fit& fit, const SourceFile* own_file,
+                         Findings& findings);
+
+}  // namespace tronc

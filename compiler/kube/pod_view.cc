@@ -1,0 +1,150 @@
+#include "compiler/kube/pod_view.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+
+namespace tronc {
+namespace {
+
+using Requests = std::vector<Need>;
+
+Need& RequestFor(const Node& resource, Requests& requests) {
+  const auto found = std::ranges::find(requests, resource, &Need::key);
+  return found != requests.end() ? *found
+                                 : requests.emplace_back(Need{{resource}, Need::Kind::kResource});
+}
+
+// A limit stands in for a missing request, resource by resource.
+void AddContainer(const Node& container, Requests& requests) {
+  const Node& asked = container["resources"]["requests"];
+  const auto add = [&](const Entry& entry) {
+    Need& need = RequestFor(entry.key, requests);
+    need.amount = need.amount + Quantity::FromNode(entry.value).value_or(Quantity());
+    need.origin = need.origin.Or(entry.value.origin());
+  };
+  std::ranges::for_each(asked.entries(), add);
+  for (const Entry& limit : container["resources"]["limits"].entries()) {
+    if (asked.Find(limit.key.text()) == nullptr) add(limit);
+  }
+}
+
+void RaiseTo(const Requests& others, Requests& requests) {
+  for (const Need& other : others) {
+    Need& need = RequestFor(other.key, requests);
+    if (other.amount > need.amount) need = other;
+  }
+}
+
+// The larger of: the containers with all sidecars, and any init container with the sidecars before.
+Requests TotalRequests(const Node& spec) {
+  Requests running;
+  Requests starting;
+  for (const Node& container : spec["initContainers"].items()) {
+    Requests with_sidecars = running;
+    AddContainer(container, with_sidecars);
+    RaiseTo(with_sidecars, starting);
+    if (container["restartPolicy"].text() == "Always") running = std::move(with_sidecars);
+  }
+  for (const Node& container : spec["containers"].items()) AddContainer(container, running);
+  RaiseTo(starting, running);
+  std::erase_if(running, [](const Need& need) { return need.amount <= Quantity(); });
+  for (Need& need : running) {
+    if (need.key.text() != "cpu") need.amount = need.amount.RoundedUp();
+  }
+  running.push_back({{"pods"}, Need::Kind::kResource, Quantity::Whole(1)});
+  return running;
+}
+
+Need Equals(const Node& key, const Node& value, Need::Kind kind) {
+  return {{key, Operator::kIn, Node::List({&value, 1}), value.origin().Or(key.origin())}, kind};
+}
+
+void AddTerm(const Node& term, std::vector<Need>& needs) {
+  const size_t before = needs.size();
+  for (const auto& [key, kind] : {std::pair("matchExpressions", Need::Kind::kLabel),
+                                  std::pair("matchFields", Need::Kind::kName)}) {
+    for (const Node& test : term[key].items()) {
+      const Operator op = ParseOperator(test["operator"].text()).value_or(Operator::kIn);
+      needs.push_back({{test["key"], op, test["values"], test.origin()}, kind});
+    }
+  }
+  // An empty term matches no node.
+  if (needs.size() == before)
+    needs.push_back({{"metadata.name", Operator::kIn, {}, term.origin()}, Need::Kind::kName});
+}
+
+// In an empty cluster, a hard spread excludes just the nodes that lack its key.
+void AddTheRest(const Node& spec, std::vector<Need>& needs) {
+  for (const Node& constraint : spec["topologySpreadConstraints"].items()) {
+    if (constraint["whenUnsatisfiable"].text() != "DoNotSchedule") continue;
+    needs.push_back({{constraint["topologyKey"], Operator::kExists, {}, constraint.origin()}});
+  }
+  if (!spec["nodeName"].empty())
+    needs.push_back(Equals("metadata.name", spec["nodeName"], Need::Kind::kName));
+  needs.push_back({{.origin = spec.KeyOrigin("tolerations")}, Need::Kind::kTaints});
+  std::ranges::move(TotalRequests(spec), std::back_inserter(needs));
+}
+
+std::vector<Toleration> AllTolerations(const Node& spec, bool daemon) {
+  std::vector<Toleration> tolerations;
+  for (const Node& written : spec["tolerations"].items())
+    tolerations.push_back(Toleration::FromNode(written));
+  for (const string_view key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
+    // The API server takes a toleration for the key as enough, even if its value matches nothing.
+    const bool has_one = std::ranges::any_of(tolerations, [&](const Toleration& own) {
+      return (own.key.empty() || own.key == key) &&
+             (own.effect.empty() || own.effect == kNoExecute);
+    });
+    if (daemon || !has_one) tolerations.push_back({.key = key, .effect = kNoExecute});
+  }
+  if (!daemon) return tolerations;
+  for (const string_view key :
+       {"node.kubernetes.io/disk-pressure", "node.kubernetes.io/memory-pressure",
+        "node.kubernetes.io/pid-pressure", "node.kubernetes.io/unschedulable"}) {
+    tolerations.push_back({.key = key, .effect = kNoSchedule});
+  }
+  if (spec["hostNetwork"].is_true()) {
+    tolerations.push_back({.key = "node.kubernetes.io/network-unavailable", .effect = kNoSchedule});
+  }
+  return tolerations;
+}
+
+}  // namespace
+
+std::string DescribeAmount(string_view resource, Quantity amount) {
+  const bool bytes = resource == "memory" || resource == "ephemeral-storage" ||
+                     absl::StartsWith(resource, "hugepages-");
+  return bytes ? amount.ToMebibytes() : amount.ToString();
+}
+
+std::string Need::ToString() const {
+  if (kind == Kind::kTaints) return "no taint that is not tolerated";
+  if (kind == Kind::kName && values.empty()) return "an empty term, which matches no node";
+  if (kind != Kind::kResource) return Requirement::ToString();
+  return absl::StrCat(DescribeAmount(key.text(), amount), " ", key.text());
+}
+
+PodView PodView::FromSpec(const Node& spec, bool daemon) {
+  const string_view scheduler = spec["schedulerName"].text();
+  PodView pod{.tolerations = AllTolerations(spec, daemon),
+              .has_own_scheduler = !scheduler.empty() && scheduler != "default-scheduler"};
+  const Node& required =
+      spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
+  const std::span<const Node> terms = required["nodeSelectorTerms"].items();
+  pod.alternatives.resize(std::max<size_t>(terms.size(), 1));
+  for (size_t i = 0; i < pod.alternatives.size(); ++i) {
+    std::vector<Need>& needs = pod.alternatives[i];
+    needs.reserve(12);
+    for (const Entry& selector : spec["nodeSelector"].entries()) {
+      const bool unset = selector.value.is_null();  // It reaches the API server as "".
+      static constexpr Node kEmpty = "";
+      needs.push_back(Equals(selector.key, unset ? kEmpty : selector.value, Need::Kind::kLabel));
+    }
+    if (!terms.empty()) AddTerm(terms[i], needs);
+    AddTheRest(spec, needs);
+  }
+  return pod;
+}
+
+}  // namespace tronc

@@ -1,0 +1,116 @@
+#include "absl/strings/str_join.h"
+#include "schema/text.h"
+#include "tools/cli/console.h"
+#include "tools/cli/formats/explanations.h"
+#include "tools/cli/formats/table.h"
+
+namespace tronc {
+namespace {
+
+// However large the cluster, an explanation stays on one screen.
+constexpr size_t kMostRows = 6;
+
+std::string LineText(const Explanation::Line& line) {
+  if (line.file.empty()) return "by default";
+  return line.file.starts_with("--set ") ? line.file : absl::StrCat(line.file, ":", line.number);
+}
+
+void AppendSection(string_view title, std::vector<Row> rows, size_t most, const Paint& paint,
+                   std::string& out) {
+  if (rows.empty()) return;
+  if (const size_t size = rows.size(); size > most + 1) {
+    rows.resize(most);
+    rows.push_back({absl::StrCat("and ", size - most, " more")});
+  }
+  absl::StrAppend(&out, "  ", paint.Bold(title), "\n", AlignColumns(rows, "    "));
+}
+
+std::string TypeList(std::span<const string_view> types) {
+  constexpr size_t kMostTypes = 4;
+  if (types.size() > kMostTypes + 1)
+    return absl::StrCat(Count(types.size(), "type"), " such as ", types[0]);
+  return JoinWords({types.begin(), types.end()});
+}
+
+std::vector<Row> FitRows(const Fit& fit, const Inventory& inventory) {
+  std::vector<Row> rows;
+  if (fit.node_count > 0) {
+    std::vector<std::string> zones;
+    for (const auto& [zone, count] : fit.zones) {
+      if (count > 0) zones.push_back(absl::StrCat(count, " in ", zone));
+    }
+    rows.push_back({absl::StrCat(fit.node_count, " of ", Count(inventory.machines.size(), "node")),
+                    JoinWords(zones)});
+  }
+  for (const Fit::Source& source : fit.sources) {
+    const std::string zones =
+        source.zones.empty() ? "in any zone" : "in " + JoinWords(source.zones);
+    rows.push_back({source.name + (source.verdict == Verdict::kUnknown ? ", perhaps" : ""),
+                    source.types.empty() ? zones : TypeList(source.types) + ", " + zones});
+  }
+  return rows;
+}
+
+std::vector<Row> RejectionRows(const Fit& fit) {
+  std::vector<Row> rows;
+  for (const Fit::Rejection& rejection : fit.rejections) {
+    std::vector<std::string> who = rejection.sources;
+    if (!rejection.types.empty()) who.insert(who.begin(), TypeList(rejection.types));
+    if (rejection.nodes > 0) who.insert(who.begin(), Count(rejection.nodes, "node"));
+    rows.push_back({rejection.reason, JoinWords(who, "and", 3)});
+  }
+  return rows;
+}
+
+std::string Headline(const Explanation& action, const Paint& paint) {
+  const string_view name = VerdictName(action.verdict());
+  const std::string verdict = action.verdict() == Verdict::kPossible     ? paint.Green(name)
+                              : action.verdict() == Verdict::kImpossible ? paint.Red(name)
+                                                                         : paint.Yellow(name);
+  const std::string rest =
+      action.has_pod ? absl::StrCat(verdict, ", in the pool ", Printable(Quote(action.pool)))
+                     : "tronc builds no pod for its executor";
+  return absl::StrCat(paint.Bold(Printable(action.id)), ": ", rest, "\n");
+}
+
+std::string ExplanationText(const Explanation& action, const Inventory& inventory,
+                            const Paint& paint) {
+  std::string out = Headline(action, paint);
+  std::vector<Row> needs;
+  for (const auto* demands : {&action.requirements, &action.others}) {
+    for (const Explanation::Demand& demand : *demands) {
+      needs.push_back({demand.text, std::string(demand.source), LineText(demand.line)});
+    }
+  }
+  AppendSection("Needs", needs, needs.size(), paint, out);
+  std::vector<Row> rows;
+  for (const Explanation::Demand& step : action.skipped)
+    rows.push_back({step.text, LineText(step.line)});
+  AppendSection("Skipped", rows, kMostRows, paint, out);
+  rows.clear();
+  if (action.fit != nullptr) {
+    AppendSection("Fits", FitRows(*action.fit, inventory), kMostRows, paint, out);
+    AppendSection("Does not fit", RejectionRows(*action.fit), kMostRows, paint, out);
+    for (const std::string& doubt : action.fit->doubts) rows.push_back({doubt});
+  } else if (action.has_pod) {
+    rows.push_back({"its config has a fault"});
+  }
+  AppendSection("Unknown, because", rows, kMostRows, paint, out);
+  const std::string runs = !action.enabled            ? "none: the job is disabled"
+                           : action.next_runs.empty() ? "none"
+                                                      : absl::StrJoin(action.next_runs, ", ");
+  AppendSection(absl::StrCat("Next runs (", action.time_zone, ")"), {{runs}}, 1, paint, out);
+  return out;
+}
+
+}  // namespace
+
+void PrintExplanationsText(std::span<const Explanation> actions, const Inventory& inventory) {
+  const Paint paint(Stream::kOutput);
+  for (const Explanation& action : actions) {
+    if (&action != actions.data()) Print("\n");
+    Print(ExplanationText(action, inventory, paint));
+  }
+}
+
+}  // namespace tronc
