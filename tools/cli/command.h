@@ -37,6 +37,8 @@ std::vector<Command> AllCommands();
 
 Command CompileCommand();
 Command ValidateCommand();
+Command CheckCommand();
+Command ExplainCommand();
 Command SchemaCommand();
 Command RulesCommand();
 Command CompletionCommand();
