@@ -49,3 +49,9 @@ if(TRONC_ACCELERATE)
     target_link_options(tronc_options INTERFACE -fuse-ld=mold)
   endif()
 endif()
+
+# When it optimises, GCC 12 sees overflows inside its own std::string that cannot happen.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(tronc_options INTERFACE
+    "$<$<NOT:$<CONFIG:Debug>>:-Wno-array-bounds;-Wno-restrict;-Wno-stringop-overflow;-Wno-stringop-overread>")
+endif()

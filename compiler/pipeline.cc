@@ -69,7 +69,11 @@ absl::Status Pipeline::Run(absl::FunctionRef<void(size_t, Build&)> visit) {
     if (whole && outcomes[i].source != nullptr) wholly_checked_.push_back(outcomes[i].source);
   }
   CheckAcrossFiles(outcomes);
-  return matches_.Check(tree_, cluster_);
+  return CheckSelectors();
+}
+
+absl::Status Pipeline::CheckSelectors(const Pipeline* other) const {
+  return matches_.Check(tree_, cluster_, other != nullptr ? &other->matches_ : nullptr);
 }
 
 Triage Pipeline::MakeTriage(Triage::Mode mode) const {

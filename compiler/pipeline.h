@@ -27,7 +27,9 @@ class Pipeline {
   // One file of Run, for a caller that has its own loop.
   void BuildFile(size_t index, Build& build);
 
-  const SelectorMatches& matches() const { return matches_; }
+  // Fails for a selector that has matched nothing, here or in `other`.
+  absl::Status CheckSelectors(const Pipeline* other = nullptr) const;
+
   size_t action_count() const { return action_count_; }
   // The findings so far, as a user should see them.
   std::vector<Diagnostic> Diagnose(Triage::Mode mode) const;

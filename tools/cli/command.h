@@ -39,6 +39,7 @@ Command CompileCommand();
 Command ValidateCommand();
 Command CheckCommand();
 Command ExplainCommand();
+Command DiffCommand();
 Command SchemaCommand();
 Command RulesCommand();
 Command CompletionCommand();

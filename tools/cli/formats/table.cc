@@ -10,7 +10,7 @@ namespace tronc {
 
 std::string AlignColumns(const std::vector<Row>& rows, string_view indent) {
   // One long cell should not push a whole column off the screen.
-  constexpr size_t kWidest = 60;
+  constexpr size_t kWidest = 76;
   std::vector<size_t> widths;
   for (const Row& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));

@@ -30,8 +30,10 @@ void AppendSnippet(const Location& place, Colour colour, int gutter, const Paint
                    std::string& out) {
   if (place.file.empty()) return;
   const std::string margin(gutter, ' ');
-  absl::StrAppend(&out, margin, paint.Blue("-->"), " ", Printable(place.file), ":", place.line, ":",
-                  place.column, "\n");
+  absl::StrAppend(
+      &out, margin, paint.Blue("-->"), " ", Printable(place.file), ":", place.line, ":",
+      place.column,
+      place.excerpt.empty() && !place.label.empty() ? ": " + Printable(place.label) : "", "\n");
   // A finding about a whole file points at its top, and has no text to show.
   if (place.excerpt.empty() || (place.length == 0 && place.line == 1 && place.column == 1)) return;
   const string_view line = place.excerpt;

@@ -1,0 +1,166 @@
+#include <map>
+#include <mutex>
+
+#include "absl/strings/str_join.h"
+#include "schema/text.h"
+#include "tools/cli/common_flags.h"
+#include "tools/cli/formats/diagnostics.h"
+#include "tools/cli/formats/diff_reports.h"
+#include "tools/cli/revision_files.h"
+
+namespace tronc {
+namespace {
+
+struct DiffFlags {
+  CommonFlags common;
+  Inputs to{.soa_dir = ""};
+  std::vector<std::string> moves;
+  std::string base;
+  std::string format = "text";
+  std::string fail_on = "difference";
+  bool verbose = false;
+  bool show_secrets = false;
+};
+
+// Both sides may name one pipe, which can be read only once.
+class DiskWithReplay : public Disk {
+ public:
+  absl::StatusOr<std::string> ReadStream(const std::string& path, size_t limit) const override {
+    if (path != "-" && Kind(path) != FileKind::kOther) return Disk::ReadStream(path, limit);
+    const std::lock_guard lock(mutex_);
+    const auto [text, is_new] = streams_.try_emplace(path);
+    if (is_new) text->second = Disk::ReadStream(path, limit);
+    return text->second;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, absl::StatusOr<std::string>> streams_;
+};
+
+absl::StatusOr<std::vector<PoolMove>> ReadMoves(const std::vector<std::string>& texts) {
+  std::vector<PoolMove> moves;
+  for (const std::string& text : texts) {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals >= text.size() - 1 || text.empty()) {
+      return absl::InvalidArgumentError("--move-pool takes FROM=TO, not " + Quote(text));
+    }
+    moves.push_back({text.substr(0, equals), text.substr(equals + 1)});
+  }
+  return moves;
+}
+
+Inputs Changed(Inputs inputs, const Inputs& to) {
+  if (!to.soa_dir.empty()) inputs.soa_dir = to.soa_dir;
+  if (!to.cluster.empty()) inputs.cluster = to.cluster;
+  if (!to.system_config.empty()) inputs.system_config = to.system_config;
+  if (!to.node_files.empty()) inputs.node_files = to.node_files;
+  inputs.overrides.insert(inputs.overrides.end(), to.overrides.begin(), to.overrides.end());
+  return inputs;
+}
+
+std::string DescribeComparison(const DiffFlags& flags) {
+  std::vector<std::string> words;
+  const auto add = [&](string_view flag, const std::string& value) {
+    if (!value.empty()) words.push_back(absl::StrCat(flag, " ", value));
+  };
+  add("--base", flags.base);
+  add("--to-soa-dir", flags.to.soa_dir);
+  add("--to-cluster", flags.to.cluster);
+  add("--to-system-config", flags.to.system_config);
+  for (const std::string& value : flags.to.overrides) add("--to-set", value);
+  for (const std::string& value : flags.to.node_files) add("--to-nodes", value);
+  for (const std::string& value : flags.moves) add("--move-pool", value);
+  return absl::StrJoin(words, " ");
+}
+
+struct Sides {
+  std::shared_ptr<const Site> before;
+  std::shared_ptr<const Site> after;
+};
+
+absl::StatusOr<Sides> LoadSides(const DiffFlags& flags) {
+  const auto disk = std::make_shared<DiskWithReplay>();
+  const Inputs given = flags.common.Resolve();
+  if (flags.base.empty()) {
+    const auto before = Site::Load(given, disk);
+    if (!before.ok()) return before.status();
+    const auto after = Site::Load(Changed((*before)->inputs(), flags.to), disk);
+    if (!after.ok()) return after.status();
+    return Sides{*before, *after};
+  }
+  // Each side has a `.tronc.ini` of its own.
+  const auto after = Site::Load(Changed(given, flags.to), disk);
+  if (!after.ok()) return after.status();
+  std::vector<std::string> named = (*after)->inputs().node_files;
+  named.insert(named.end(), given.node_files.begin(), given.node_files.end());
+  named.insert(named.end(), {(*after)->inputs().system_config, given.system_config});
+  std::erase(named, "");
+  const auto revision = OpenRevision(given.soa_dir, flags.base, named, disk);
+  if (!revision.ok()) return revision.status();
+  const auto before = Site::Load(given, *revision);
+  if (!before.ok()) return before.status();
+  return Sides{*before, *after};
+}
+
+Exit RunDiff(const DiffFlags& flags) {
+  const absl::StatusOr<std::vector<PoolMove>> moves = ReadMoves(flags.moves);
+  if (!moves.ok()) return Trouble(moves.status());
+  const absl::StatusOr<Sides> sides = LoadSides(flags);
+  if (!sides.ok()) return Trouble(sides.status());
+  std::vector<Diagnostic> why;
+  const absl::StatusOr<Diff> diff = Compare(*sides->before, *sides->after,
+                                            {flags.common.selection, *moves, flags.show_secrets,
+                                             /*before_may_be_empty=*/!flags.base.empty()},
+                                            why);
+  PrintAside(why);
+  if (!diff.ok()) return Trouble(diff.status());
+
+  const DiffSummary summary = Summarize(*diff);
+  const DiffReport report{*diff, summary, DescribeComparison(flags), flags.verbose};
+  if (report.title.empty())
+    PrintError("note: both sides are the same; give --base, --move-pool or a --to-* flag\n");
+  Print(flags.format == "json"       ? DiffJson(report)
+        : flags.format == "markdown" ? DiffMarkdown(report)
+        : flags.format == "html"     ? DiffHtml(report)
+                                     : DiffText(report, Paint(Stream::kOutput)));
+  const bool fails = flags.fail_on == "regression" ? summary.regressions > 0 : summary.differs();
+  return fails ? Exit::kFaults : Exit::kSuccess;
+}
+
+}  // namespace
+
+Command DiffCommand() {
+  const auto flags = std::make_shared<DiffFlags>();
+  const std::vector<Flag> own = {
+      {"--base", &flags->base, "REV", "Before: this git revision. After: the working tree"},
+      {"--to-soa-dir", &flags->to.soa_dir, "DIR", "After: this tree"},
+      {"--to-system-config", &flags->to.system_config, "FILE", "After: this system config"},
+      {"--to-set", &flags->to.overrides, "KEY=VALUE", "After: with this key of the system config"},
+      {"--to-cluster", &flags->to.cluster, "NAME", "After: this cluster"},
+      {"--to-nodes", &flags->to.node_files, "FILE", "After: these nodes"},
+      {"--move-pool", &flags->moves, "FROM=TO", "After: one pool's actions are in another"},
+      {"--format",
+       &flags->format,
+       "",
+       "The format (default: text)",
+       {"text", "json", "markdown", "html"}},
+      {"--fail-on",
+       &flags->fail_on,
+       "",
+       "What exits 1 (default: difference)",
+       {"difference", "regression"}},
+      {"-v,--verbose", &flags->verbose, "", "List everything"},
+      {"--show-secrets", &flags->show_secrets, "",
+       "Show the values of variables named like secrets"},
+  };
+  return {.name = "diff",
+          .summary = "Show what a change would do to every action, before it is made",
+          .example =
+              "tronc diff --to-set enable_tron_tsc=true\ntronc diff --base origin/main --fail-on "
+              "regression --format markdown",
+          .flags = flags->common.TreeFlags() + own,
+          .run = [flags] { return RunDiff(*flags); }};
+}
+
+}  // namespace tronc

@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "schema/text.h"
+#include "tools/cli/formats/diagnostics.h"
+#include "tools/cli/formats/diff_outline.h"
+
+namespace tronc {
+namespace {
+
+std::string FenceFor(string_view text, size_t least) {
+  size_t run = 0;
+  for (const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    least = std::max(least, run + 1);
+  }
+  return std::string(least, '`');
+}
+
+// Only inside code does GitHub leave markup, links and @mentions alone.
+std::string CodeSpan(string_view text) {
+  constexpr size_t kLongestCell = 2000;
+  if (ParseDigits(text) || text.empty()) return std::string(text);
+  const std::string shown = Printable(FirstCharacters(text, kLongestCell)) +
+                            (CountCharacters(text) > kLongestCell ? "..." : "");
+  const std::string fence = FenceFor(shown, 1);
+  return absl::StrCat(fence, " ", absl::StrReplaceAll(shown, {{"\\|", "\\ \\|"}, {"|", "\\|"}}),
+                      " ", fence);
+}
+
+// A pull request comment has room for 65,536 characters. Blocks are added whole or not at all.
+class Comment {
+ public:
+  void Add(string_view block) {
+    constexpr size_t kRoom = 65'000;
+    full_ = full_ || text_.size() + block.size() > kRoom;
+    if (!full_) absl::StrAppend(&text_, block);
+  }
+  std::string Finish() const {
+    return full_ ? text_ + "\n_The rest does not fit in a comment._\n" : text_;
+  }
+
+ private:
+  std::string text_;
+  bool full_ = false;
+};
+
+void AddTable(const DiffSection& section, Comment& comment) {
+  std::string head = "|";
+  std::string rule = "|";
+  for (const std::string& name : section.header) {
+    absl::StrAppend(&head, " ", name, " |");
+    rule += "---|";
+  }
+  const bool plain = std::ranges::all_of(
+      section.title, [](char c) { return absl::ascii_isalnum(c) || c == ' ' || c == ','; });
+  comment.Add(absl::StrCat("\n### ", plain ? section.title : CodeSpan(section.title), "\n\n", head,
+                           "\n", rule, "\n"));
+  for (const Row& row : section.rows) {
+    std::string line = "|";
+    for (const std::string& cell : row) absl::StrAppend(&line, " ", CodeSpan(cell), " |");
+    comment.Add(line + "\n");
+  }
+  if (!section.note.empty()) comment.Add("\n" + section.note + "\n");
+}
+
+}  // namespace
+
+std::string DiffMarkdown(const DiffReport& report) {
+  constexpr size_t kMostRegressions = 20;
+  Comment comment;
+  comment.Add(absl::StrCat("## tronc diff\n\n**", DiffHeadline(report.summary), "**\n"));
+  const std::vector<DiffSummary::FaultGroup>& faults = report.summary.new_faults;
+  const size_t shown = report.verbose ? faults.size() : std::min(faults.size(), kMostRegressions);
+  if (shown > 0) comment.Add("\n### Regressions\n");
+  for (size_t i = 0; i < shown; ++i) {
+    const std::string text = DiagnosticText(*faults[i].fault, Paint());
+    const std::string fence = FenceFor(text, 3);
+    comment.Add(absl::StrCat("\n", fence, "text\n", text, fence, "\n"));
+  }
+  if (shown < faults.size())
+    comment.Add("\n" + MoreToShow(faults.size() - shown, "more new fault") + "\n");
+  for (const DiffSection& section : DiffSections(report)) AddTable(section, comment);
+  return comment.Finish();
+}
+
+}  // namespace tronc

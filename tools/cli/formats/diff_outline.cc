@@ -1,0 +1,157 @@
+#include "tools/cli/formats/diff_outline.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "schema/text.h"
+
+namespace tronc {
+namespace {
+
+class Outliner {
+ public:
+  explicit Outliner(const DiffReport& report) : report_(report), summary_(report.summary) {}
+
+  std::vector<DiffSection> Outline() && {
+    AddMoves();
+    AddTscEffects();
+    AddZones();
+    AddFixed();
+    AddMembership();
+    AddChanges();
+    return std::move(sections_);
+  }
+
+ private:
+  std::string Names(const Actions& actions, size_t most = 2) const {
+    const size_t shown = report_.verbose ? actions.size() : std::min(actions.size(), most);
+    std::string names;
+    for (size_t i = 0; i < shown; ++i) absl::StrAppend(&names, i > 0 ? ", " : "", actions[i]->id);
+    return shown < actions.size() ? names + ", ..." : names;
+  }
+
+  std::string Value(const std::string& json) const {
+    constexpr size_t kLongest = 70;
+    if (json.empty()) return "(none)";
+    if (report_.verbose || CountCharacters(json) <= kLongest) return json;
+    return absl::StrCat(FirstCharacters(json, kLongest), "...");
+  }
+
+  void Add(DiffSection section, size_t most = 10) {
+    if (section.rows.empty()) return;
+    if (const size_t size = section.rows.size(); !report_.verbose && size > most) {
+      section.rows.resize(most);
+      section.note = absl::StrCat(MoreToShow(size - most, "more row"),
+                                  section.note.empty() ? "" : " ", section.note);
+    }
+    sections_.push_back(std::move(section));
+  }
+
+  std::string LineToChange(const ActionDiff& action) const {
+    const std::vector<size_t>& faults = action.regression ? action.new_faults : action.old_faults;
+    const Location& place = report_.diff.faults[faults.front()].location;
+    return absl::StrCat(place.file, ":", place.line);
+  }
+
+  void AddMoves() {
+    if (report_.diff.moves.empty()) return;
+    const auto move = [](std::string* out, const PoolMove& one) {
+      absl::StrAppend(out, one.from, " to ", one.to);
+    };
+    DiffSection teams{"Moving " + absl::StrJoin(report_.diff.moves, " and ", move),
+                      {"actions", "are", "by team"}};
+    teams.note = std::string(kImagesNotChecked);
+    DiffSection causes{"Not ready, by cause", {"actions", "are", "because", "such as"}};
+    DiffSection lines{"Lines to change", {"action", "team", "line"}};
+    for (const auto& [readiness, moved] : summary_.moved) {
+      std::vector<std::string> counts;
+      for (const auto& [team, actions] : moved.by_team)
+        counts.push_back(absl::StrCat(team, " ", actions.size()));
+      teams.rows.push_back({absl::StrCat(moved.actions.size()), std::string(readiness),
+                            JoinWords(counts, "and", report_.verbose ? counts.size() : 6)});
+      for (const auto& [cause, actions] : moved.by_cause) {
+        causes.rows.push_back(
+            {absl::StrCat(actions.size()), std::string(readiness), cause, Names(actions, 1)});
+      }
+      if (readiness != "blocked") continue;
+      for (const ActionDiff* action : moved.actions)
+        lines.rows.push_back({action->id, action->team, LineToChange(*action)});
+    }
+    Add(std::move(teams));
+    Add(std::move(causes));
+    Add(std::move(lines));
+  }
+
+  void AddTscEffects() {
+    DiffSection section{"Turning on enable_tron_tsc", {"actions", "effect", "such as"}};
+    for (const auto& [effect, actions] : summary_.tsc_effects) {
+      section.rows.push_back({absl::StrCat(actions.size()), effect, Names(actions, 1)});
+    }
+    Add(std::move(section));
+  }
+
+  void AddZones() {
+    DiffSection section{"Actions that can reach each zone", {"pool", "zone", "before", "after"}};
+    for (const auto& [pool, zones] : summary_.zones) {
+      if (std::ranges::all_of(
+              zones, [](const auto& zone) { return zone.second.before == zone.second.after; }))
+        continue;
+      for (const auto& [zone, reach] : zones) {
+        section.rows.push_back({pool, zone, absl::StrCat(reach.before), absl::StrCat(reach.after)});
+      }
+    }
+    Add(std::move(section), 15);
+  }
+
+  void AddFixed() {
+    DiffSection section{"Fixed", {"rule", "fault", "in"}};
+    for (const auto& [fault, actions] : summary_.fixed_faults)
+      section.rows.push_back({fault->rule, fault->message, Names(actions)});
+    Add(std::move(section), 5);
+  }
+
+  void AddMembership() {
+    DiffSection section{"Added and removed", {"actions", "are", "such as"}};
+    for (const Actions* actions : {&summary_.added, &summary_.removed}) {
+      if (actions->empty()) continue;
+      section.rows.push_back({absl::StrCat(actions->size()),
+                              std::string(StatusName(actions->front()->status)),
+                              Names(*actions, 3)});
+    }
+    Add(std::move(section));
+  }
+
+  void AddChanges() {
+    DiffSection section{"Changes", {"actions", "setting", "before", "after", "such as"}};
+    for (const auto& [change, actions] : summary_.changes) {
+      section.rows.push_back({absl::StrCat(actions.size()), change->path, Value(change->before),
+                              Value(change->after), Names(actions)});
+    }
+    Add(std::move(section), 12);
+  }
+
+  const DiffReport& report_;
+  const DiffSummary& summary_;
+  std::vector<DiffSection> sections_;
+};
+
+}  // namespace
+
+std::string MoreToShow(size_t count, string_view noun) {
+  return absl::StrCat("And ", Count(count, noun), " (use --verbose).");
+}
+
+std::string DiffHeadline(const DiffSummary& summary) {
+  if (!summary.differs())
+    return absl::StrCat("No difference in ", Count(summary.unchanged, "action"), ".");
+  return absl::StrCat(summary.changed, " changed, ", summary.added.size(), " added, ",
+                      summary.removed.size(), " removed, ", summary.unchanged, " unchanged; ",
+                      Count(summary.regressions, "regression"), ".");
+}
+
+std::vector<DiffSection> DiffSections(const DiffReport& report) {
+  return Outliner(report).Outline();
+}
+
+}  // namespace tronc

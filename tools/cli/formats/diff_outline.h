@@ -1,0 +1,23 @@
+// What the text and Markdown reports of a diff both say, before either marks it up.
+#pragma once
+
+#include "tools/cli/formats/diff_reports.h"
+#include "tools/cli/formats/table.h"
+
+namespace tronc {
+
+struct DiffSection {
+  std::string title;
+  Row header;
+  std::vector<Row> rows;
+  std::string note;
+};
+
+// "3 changed, 8 unchanged; 1 regression".
+std::string DiffHeadline(const DiffSummary& summary);
+// Everything but the regressions. Unless the report is verbose, each section is cut to a few rows.
+std::vector<DiffSection> DiffSections(const DiffReport& report);
+// "And 3 more rows (use --verbose)."
+std::string MoreToShow(size_t count, string_view noun);
+
+}  // namespace tronc
