@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/checks/checks.h"
+#include "compiler/emit/workload.h"
 #include "compiler/kube/api_rules.h"
 
 namespace tronc {
@@ -28,6 +29,7 @@ class ServiceBuilder {
                             build_.arena, findings_,   build_.objects};
     if (goal_.target != nullptr) CheckLimits(*goal_.target, emission);
     (goal_.target != nullptr ? *goal_.target : kPodTarget).emit(emission);
+    if (goal_.service_accounts) EmitServiceAccounts(emission);
   }
 
  private:

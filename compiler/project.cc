@@ -94,6 +94,18 @@ void RemoveFaulty(Result& result, bool strict) {
   });
 }
 
+// Each comes once, and before the pods that need it.
+void HoistServiceAccounts(std::vector<Document>& documents) {
+  const auto is_account = [](const Document& document) {
+    return document.kind == "ServiceAccount";
+  };
+  std::set<std::string> seen;
+  std::erase_if(documents, [&](const Document& one) {
+    return is_account(one) && !seen.insert(one.name).second;
+  });
+  std::stable_partition(documents.begin(), documents.end(), is_account);
+}
+
 }  // namespace
 
 Project Project::Load(Inputs inputs) {
@@ -134,6 +146,7 @@ Result Project::Compile(const CompileOptions& options) const {
   for (std::vector<Document>& file : by_file)
     std::ranges::move(file, std::back_inserter(result.documents));
   if (!result.passed) RemoveFaulty(result, strict);
+  if (options.service_accounts) HoistServiceAccounts(result.documents);
   return result;
 }
 

@@ -33,8 +33,9 @@ void ClaimName(const Object& object, std::vector<Claim>& claims) {
   const Node& name = object.node["metadata"]["name"];
   if (!name.has_value()) return;
   // The kind is always a literal, which outlives the arena.
-  claims.push_back({object.node["kind"].text(), std::string(name.text()), "",
-                    std::string(object.subject), name.origin(), Rule::kNameCollision});
+  claims.push_back({object.node["kind"].text(), std::string(name.text()),
+                    std::string(object.shared_as), std::string(object.subject), name.origin(),
+                    Rule::kNameCollision});
 }
 
 void CheckClaims(std::span<const std::vector<Claim>* const> files, Findings& findings) {

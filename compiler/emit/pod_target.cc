@@ -7,7 +7,7 @@ namespace tronc {
 namespace {
 
 constexpr std::array<Limit, 3> kPodLimits = {{
-    {Feature::kSsh, Rule::kNoPod, "it has no pod, and is left out"},
+    {Feature::kSsh, Rule::kNoPod, "it is left out; give it executor: paasta, or do not select it"},
     {Feature::kSpark, Rule::kCannotEmit, "select the other actions, or pass --keep-going"},
     {Feature::kLastSuccess, Rule::kInexactSetting,
      "tronc knows of no earlier run, so it uses the time of this one"},

@@ -23,6 +23,8 @@ struct CompiledJob {
 struct Object {
   Node node;
   string_view subject;  // The service, job or action that it stands for.
+  // Set if several subjects may emit this very object, to what must be equal for that.
+  string_view shared_as;
 };
 
 struct Emission {
@@ -44,6 +46,14 @@ enum class Feature : uint8_t {
   kSsh,
   kSpark,
   kLastSuccess,
+  kRetryDelay,
+  kTriggers,
+  kAlerts,
+  kAllNodes,
+  kQueueing,
+  kNoQueueing,
+  kRunLimit,
+  kJitter,
 };
 
 struct Limit {
@@ -61,6 +71,9 @@ struct Target {
 };
 
 extern const Target kPodTarget;
+extern const Target kJobTarget;
+extern const Target kCronJobTarget;
+extern const Target kArgoTarget;
 extern const Target kTronfigTarget;
 
 std::span<const Target* const> AllTargets();

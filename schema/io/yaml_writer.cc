@@ -1,6 +1,11 @@
+#include <algorithm>
 #include <cmath>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "schema/io/scalar.h"
 #include "schema/io/writer.h"
 
@@ -20,6 +25,20 @@ void AppendInline(const Node& node, std::string& out) {
     out += std::isnan(node.number()) ? ".nan" : node.number() < 0 ? "-.inf" : ".inf";
   } else {
     out += ScalarLiteral(node);
+  }
+}
+
+// Several lines of plain ASCII, with no white space that a reader would take for layout.
+bool SuitsLiteralStyle(string_view text) {
+  return absl::StrContains(text, '\n') && absl::ascii_isgraph(text[0]) &&
+         !absl::StrContains(text, " \n") && !absl::EndsWith(text, "\n\n") && text.back() != ' ' &&
+         std::ranges::all_of(text, [](char c) { return c == '\n' || absl::ascii_isprint(c); });
+}
+
+void AppendLiteral(string_view text, size_t indent, std::string& out) {
+  out += absl::ConsumeSuffix(&text, "\n") ? "|\n" : "|-\n";
+  for (const string_view line : absl::StrSplit(text, '\n')) {
+    out.append(line.empty() ? 0 : indent, ' ').append(line.data(), line.size()).push_back('\n');
   }
 }
 
@@ -44,6 +63,10 @@ void AppendEntry(const Entry& entry, size_t indent, std::string& out) {
 
 // The first line is already indented.
 void AppendBlock(const Node& node, size_t indent, std::string& out) {
+  if (node.is_string() && SuitsLiteralStyle(node.text())) {
+    AppendLiteral(node.text(), indent + 2, out);
+    return;
+  }
   if (!IsBlock(node)) {
     AppendInline(node, out);
     out += '\n';

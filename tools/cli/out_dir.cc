@@ -87,7 +87,10 @@ std::vector<std::string> FindStale(const OutDir& out, const Selection& selection
     if (names.contains(entry.name) || entry.name == kKustomization) continue;
     const std::optional<std::string> subject = ReadStamp(out.path, entry.name);
     if (!subject) continue;
-    if (out.prune && Covers(selection, *subject)) {
+    // Jobs outside the selection may use a service account too.
+    const bool partial = !selection.selectors.empty() || !selection.services.empty();
+    const bool shared = partial && entry.name.starts_with("serviceaccount-");
+    if (out.prune && !shared && Covers(selection, *subject)) {
       stale.push_back(JoinPath(out.path, entry.name));
     } else {
       names.insert(entry.name);

@@ -74,6 +74,8 @@ Command CompileCommand() {
       {"--run-num", &options.run_number, "N", "The run's number (default: 0)"},
       {"--run-time", &flags->run_time, "RFC3339", "The run's scheduled time (default: now)"},
       {"--run-suffix", &options.run_suffix, "TEXT", "The end of each name (default: random)"},
+      {"--service-accounts", &options.service_accounts, "",
+       "Also write the ServiceAccounts that iam_role implies"},
       {"--keep-going", &options.keep_going, "", "Write what did compile, and still exit 1"},
       {"--strict", &options.strict, "", "Fail on warnings too"},
   };

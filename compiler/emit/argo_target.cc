@@ -1,0 +1,123 @@
+// `--emit argo`: a whole job as a CronWorkflow.
+#include <algorithm>
+#include <array>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "compiler/emit/argo_step.h"
+#include "compiler/emit/workload.h"
+#include "schema/kube/names.h"
+
+namespace tronc {
+namespace {
+
+constexpr std::array<Limit, 9> kArgoLimits = {{
+    {Feature::kSsh, Rule::kCannotEmit, "it has no pod; give it executor: paasta"},
+    {Feature::kSpark, Rule::kCannotEmit, "select the other jobs, or pass --keep-going"},
+    {Feature::kLastSuccess, Rule::kCannotEmit,
+     "a pod is not told of earlier runs; let the command keep that record"},
+    {Feature::kTriggers, Rule::kCrossJobTrigger,
+     "the job would run by its schedule alone; if that will do, ignore this rule"},
+    {Feature::kAllNodes, Rule::kLostSetting, "it would run once; remove the key"},
+    {Feature::kQueueing, Rule::kInexactSetting, "a run that comes due during another is dropped"},
+    {Feature::kRunLimit, Rule::kInexactSetting,
+     "that many successful runs are kept, and that many failed ones"},
+    {Feature::kJitter, Rule::kInexactSetting,
+     "runs start on the minute; sleep in the command to spread them"},
+    {Feature::kAlerts, Rule::kInexactSetting,
+     "Tron raised these alerts; set them up in your monitoring"},
+}};
+
+constexpr string_view kEntrypoint = "all-actions";
+
+using StepNames = absl::flat_hash_map<string_view, Node>;
+
+// An action keeps its name, with hyphens, unless Argo would refuse that or two would share it.
+StepNames NameSteps(const Job& job, Arena& arena) {
+  const auto plain = [](const Action& action) {
+    return absl::AsciiStrToLower(absl::StrReplaceAll(action.name.text(), {{"_", "-"}}));
+  };
+  absl::flat_hash_map<std::string, int> users = {{std::string(kEntrypoint), 1}};
+  for (const Action& action : job.actions) ++users[plain(action)];
+  StepNames names;
+  for (const Action& action : job.actions) {
+    const std::string name = plain(action);
+    const bool usable =
+        users[name] == 1 && kDnsLabel.matches(name) && !absl::ascii_isdigit(name[0]);
+    names[action.name.text()] =
+        arena.Text(usable ? name : ToDnsLabel(absl::StrCat("run ", action.name.text())));
+  }
+  return names;
+}
+
+// A bare name would also let a task go on after one that was skipped.
+Node DagTask(const Action& action, StepNames& names, Arena& arena) {
+  const std::string depends =
+      absl::StrJoin(action.prerequisites.items(), " && ", [&](std::string* out, const Node& other) {
+        absl::StrAppend(out, names[other.text()].text(), ".Succeeded");
+      });
+  const Node name = names[action.name.text()];
+  return arena.Map(
+      {{"name", name}, {"template", name}, {"depends", arena.Text(depends).UnlessEmpty()}});
+}
+
+Node WorkflowSpec(const CompiledJob& compiled, const Emission& emission) {
+  Arena& arena = emission.arena;
+  StepNames names = NameSteps(*compiled.job, arena);
+  std::vector<Node> tasks;
+  std::vector<Node> templates(1);
+  Node on_exit;
+  for (const CompiledAction& step : compiled.actions) {
+    const Action& action = *step.task.action;
+    templates.push_back(BuildArgoStep(step, names[action.name.text()], emission));
+    if (action.cleanup) on_exit = names[action.name.text()];
+    if (!action.cleanup) tasks.push_back(DagTask(action, names, arena));
+  }
+  // As in Tron, a failure stops only the actions that require the one that failed.
+  templates[0] =
+      arena.Map({{"name", kEntrypoint},
+                 {"dag", arena.Map({{"failFast", false}, {"tasks", arena.List(tasks)}})}});
+  return arena.Map({{"entrypoint", kEntrypoint},
+                    {"onExit", on_exit},
+                    {"activeDeadlineSeconds", Deadline({compiled.job->max_runtime})},
+                    {"templates", arena.List(templates)}});
+}
+
+void EmitWorkflows(const Emission& emission) {
+  constexpr size_t kLongestWorkflowName = 52;
+  Arena& arena = emission.arena;
+  for (const CompiledJob& compiled : emission.jobs) {
+    const Job& job = *compiled.job;
+    const Findings::Scope scope(emission.findings, job.id, job.name.origin());
+    const Node schedule = CronSchedule(job, emission);
+    if (!std::ranges::all_of(compiled.actions,
+                             [](const CompiledAction& one) { return one.pod.has_value(); }))
+      continue;
+    const Recurrence recurrence = MapRecurrence(job, emission);
+    const Node spec = arena.Map({
+        {"schedules", arena.List({schedule})},
+        {"timezone", recurrence.time_zone},
+        {"suspend", recurrence.suspend},
+        {"concurrencyPolicy", recurrence.concurrency},
+        {"successfulJobsHistoryLimit", recurrence.history},
+        {"failedJobsHistoryLimit", recurrence.history},
+        {"workflowSpec", WorkflowSpec(compiled, emission)},
+    });
+    emission.objects.push_back(
+        {arena.Map({{"apiVersion", "argoproj.io/v1alpha1"},
+                    {"kind", "CronWorkflow"},
+                    {"metadata", WorkloadMetadata(job.id, kLongestWorkflowName, job,
+                                                  JobLabels(emission), emission)},
+                    {"spec", spec}}),
+         job.id});
+  }
+}
+
+}  // namespace
+
+const Target kArgoTarget{
+    .name = "argo", .whole_jobs = true, .limits = kArgoLimits, .emit = EmitWorkflows};
+
+}  // namespace tronc

@@ -1,0 +1,92 @@
+// `--emit cronjob`: a job of one action, on its schedule.
+#include <array>
+
+#include "compiler/emit/scheduled_pod.h"
+#include "compiler/emit/workload.h"
+
+namespace tronc {
+namespace {
+
+constexpr std::array<Limit, 11> kCronJobLimits = {{
+    {Feature::kSsh, Rule::kCannotEmit, "it has no pod; give it executor: paasta"},
+    {Feature::kSpark, Rule::kCannotEmit, "select the other jobs, or pass --keep-going"},
+    {Feature::kLastSuccess, Rule::kCannotEmit,
+     "a pod is not told of earlier runs; let the command keep that record"},
+    {Feature::kTriggers, Rule::kCrossJobTrigger,
+     "the job would run by its schedule alone; if that will do, ignore this rule"},
+    {Feature::kAllNodes, Rule::kLostSetting, "it would run once; remove the key"},
+    {Feature::kRetryDelay, Rule::kInexactSetting,
+     "a Job waits 10 seconds, and twice as long each time; --emit argo keeps the delay"},
+    {Feature::kQueueing, Rule::kInexactSetting,
+     "of the runs that come due during another, only the last is started"},
+    {Feature::kNoQueueing, Rule::kInexactSetting,
+     "any run that cannot start within a minute is dropped, whatever held it up"},
+    {Feature::kRunLimit, Rule::kInexactSetting,
+     "that many successful runs are kept, and that many failed ones"},
+    {Feature::kJitter, Rule::kInexactSetting,
+     "runs start on the minute; sleep in the command to spread them"},
+    {Feature::kAlerts, Rule::kInexactSetting,
+     "Tron raised these alerts; set them up in your monitoring"},
+}};
+
+// The controller names each Job `<cronjob>-<scheduled time in minutes since 1970>`.
+constexpr string_view kCronJobClock = R"sh(tronc_at=${TRONC_JOB##*-}
+case $tronc_at in [1-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]) tronc_at=$((tronc_at * 60)) ;; *) tronc_at= ;; esac
+)sh";
+
+bool HasOneAction(const Job& job, Findings& findings) {
+  if (job.actions.size() == 1) return true;
+  if (job.actions.empty()) return false;
+  const bool several = job.written_actions.size() > 1;
+  findings
+      .Report(Rule::kCannotEmit, job.written.KeyOrigin(several ? "actions" : "cleanup_action"),
+              "has ", several ? "several actions" : "a cleanup action",
+              ", and a CronJob runs one pod")
+      .AboutSubject()
+      .Help("use --emit argo");
+  return false;
+}
+
+Node BuildCronJob(const CompiledAction& action, const Node& schedule, const Emission& emission) {
+  constexpr size_t kLongestCronJobName = 52;
+  constexpr int kLatestStart = 60;
+  Arena& arena = emission.arena;
+  const Job& job = *action.task.job;
+  const Node field = arena.Map({{"fieldPath", "metadata.labels['batch.kubernetes.io/job-name']"}});
+  const Node variable =
+      arena.Map({{"name", "TRONC_JOB"}, {"valueFrom", arena.Map({{"fieldRef", field}})}});
+  const Node pod = BuildScheduledPod(action, {arena.List({variable}), kCronJobClock}, arena);
+  const Recurrence recurrence = MapRecurrence(job, emission);
+  const bool drops_late_runs = job.queueing.is_false() && !job.allow_overlap.is_true();
+  const Node spec = arena.Map({
+      {"schedule", schedule},
+      {"timeZone", recurrence.time_zone},
+      {"suspend", recurrence.suspend},
+      {"concurrencyPolicy", recurrence.concurrency},
+      {"startingDeadlineSeconds", drops_late_runs ? Node(kLatestStart) : Node()},
+      {"successfulJobsHistoryLimit", recurrence.history},
+      {"failedJobsHistoryLimit", recurrence.history},
+      {"jobTemplate", arena.Map({{"spec", JobSpec(action.task, pod, emission)}})},
+  });
+  return arena.Map({{"apiVersion", "batch/v1"},
+                    {"kind", "CronJob"},
+                    {"metadata", WorkloadMetadata(job.id, kLongestCronJobName, job,
+                                                  JobLabels(emission), emission)},
+                    {"spec", spec}});
+}
+
+void EmitCronJobs(const Emission& emission) {
+  for (const auto& [job, actions] : emission.jobs) {
+    const Findings::Scope scope(emission.findings, job->id, job->name.origin());
+    const Node schedule = CronSchedule(*job, emission);
+    if (!HasOneAction(*job, emission.findings) || actions.empty() || !actions[0].pod.has_value())
+      continue;
+    emission.objects.push_back({BuildCronJob(actions[0], schedule, emission), job->id});
+  }
+}
+
+}  // namespace
+
+const Target kCronJobTarget{.name = "cronjob", .limits = kCronJobLimits, .emit = EmitCronJobs};
+
+}  // namespace tronc

@@ -1,0 +1,24 @@
+// A pod for any run of a schedule. What depends on the run is worked out when the pod starts.
+#pragma once
+
+#include "compiler/emit/target.h"
+
+namespace tronc {
+
+// How a controller tells a pod which run it belongs to.
+struct RunClock {
+  Node variables;  // Items of `env`.
+  // Shell that reads them and sets `tronc_at`, in seconds since 1970. It leaves
+  // `tronc_at` empty for a run that was started by hand.
+  string_view script;
+  // The same for `tronc_status`, where there can be a cleanup action.
+  string_view status_script;
+};
+
+// The action's pod as a template, with `metadata` and `spec`.
+Node BuildScheduledPod(const CompiledAction& action, const RunClock& clock, Arena& arena);
+
+const Node& MainContainer(const Node& pod);
+Node WithMainContainer(const Node& pod, const Node& container, Arena& arena);
+
+}  // namespace tronc
