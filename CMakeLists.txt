@@ -32,9 +32,13 @@ target_compile_features(tronc PUBLIC cxx_std_20)
 target_include_directories(tronc PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/schema/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/compiler/include>)
-target_link_libraries(tronc PRIVATE tronc_schema tronc_system_config tronc_compiler)
+target_link_libraries(tronc PRIVATE
+  $<BUILD_INTERFACE:tronc_schema>
+  $<BUILD_INTERFACE:tronc_system_config>
+  $<BUILD_INTERFACE:tronc_compiler>)
 
 add_subdirectory(tools)
+include(cmake/Install.cmake)
 
 if(TRONC_FUZZ)
   add_subdirectory(tests/fuzz)

@@ -25,6 +25,13 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   target_compile_options(tronc_options INTERFACE -Wno-restrict)
 endif()
 
+# The library must link into a position-independent executable. Most compilers default to that.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__PIC__ cstddef TRONC_PIC_BY_DEFAULT)
+if(NOT TRONC_PIC_BY_DEFAULT)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
+
 if(TRONC_SANITIZE)
   target_compile_options(tronc_options INTERFACE
     -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)

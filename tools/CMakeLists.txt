@@ -3,11 +3,8 @@ tronc_add_layer(tronc_cli cli cli/main.cc)
 target_link_libraries(tronc_cli PUBLIC
   tronc::tronc Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-file(GLOB main CONFIGURE_DEPENDS cli/main.cc)
-if(main)
-  add_executable(tronc_program ${main})
-  target_link_libraries(tronc_program PRIVATE tronc_cli tronc_options)
-  target_link_options(tronc_program PRIVATE ${TRONC_PROGRAM_LINK_OPTIONS})
-  set_target_properties(tronc_program PROPERTIES
-    OUTPUT_NAME tronc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+add_executable(tronc_program cli/main.cc)
+target_link_libraries(tronc_program PRIVATE tronc_cli tronc_options)
+target_link_options(tronc_program PRIVATE ${TRONC_PROGRAM_LINK_OPTIONS})
+set_target_properties(tronc_program PROPERTIES
+  OUTPUT_NAME tronc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
