@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 
 namespace tronc {
 namespace {
@@ -110,6 +111,11 @@ LateCommand DeferCommand(const Task& task, const CommandParts& parts, const RunC
     needs_wall_clock =
         needs_wall_clock || (part.date != nullptr && part.date->unit != Unit::kSecond);
   }
+  // Kubernetes would fill this in from the pod's own variable, which is now set too late for that.
+  const CommandPart run{.kind = Kind::kRunId};
+  const std::string run_marker = start + "run]";
+  absl::StrReplaceAll({{"$$", "$$"}, {"$(TRON_RUN_NUM)", run_marker}}, &late.text);
+  if (absl::StrContains(late.text, run_marker)) markers.emplace(run_marker, &run);
   if (!markers.empty())
     absl::StrAppend(&late.script, task.action->cleanup ? clock.status_script : "", kFillScript);
   if (needs_wall_clock) late.script += WallClockScript(task.job->zone);

@@ -25,6 +25,7 @@ INSTANTS = [
     "2026-11-02T07:30:00Z",
 ]
 USER_TEXT = {
+    "run_number_reference": "echo '$(TRON_RUN_NUM)'",
     "braces": "echo '{{{{workflow.name}}}} {{{{{{x}}}}}} {{{day}}}' ${{PAASTA_SERVICE}}",
     "quotes": r"""echo "it's {day}" 'a'\''b {month}' "\"{year}\"" '\n*'""",
     "markers": "echo '@[day] @2[day] @[run] @{day}[' {day} {runid}",
