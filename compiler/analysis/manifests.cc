@@ -101,14 +101,7 @@ absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std:
   ManifestCheck check{.site = *loaded};
   for (const Manifest& manifest : *manifests)
     check.objects.push_back(PlaceManifest(manifest, site, findings));
-  Triage triage(site, Triage::Mode::kValidate, /*for_tron=*/false);
-  triage.Add(site.findings());
-  triage.Add(findings);
-  check.diagnostics = std::move(triage).Finish();
-  // That setting shapes only the pods that tronc compiles.
-  std::erase_if(check.diagnostics, [](const Diagnostic& diagnostic) {
-    return diagnostic.rule == Describe(Rule::kTscUnset).id;
-  });
+  check.diagnostics = DiagnoseSite(site, findings, Triage::Mode::kValidate);
   return check;
 }
 

@@ -47,6 +47,17 @@ bool Fails(std::span<const Diagnostic> diagnostics, bool strict) {
   });
 }
 
+std::vector<Diagnostic> DiagnoseSite(const Site& site, const Findings& others, Triage::Mode mode) {
+  Triage triage(site, mode, /*for_tron=*/false);
+  triage.Add(site.findings());
+  triage.Add(others);
+  std::vector<Diagnostic> diagnostics = std::move(triage).Finish();
+  // That setting shapes only the pods of actions.
+  std::erase_if(diagnostics,
+                [](const Diagnostic& one) { return one.rule == Describe(Rule::kTscUnset).id; });
+  return diagnostics;
+}
+
 Suppressions& Triage::SuppressionsOf(const SourceFile& file) {
   return suppressions_.try_emplace(&file, file).first->second;
 }

@@ -50,6 +50,9 @@ class Triage {
   Findings about_comments_;
 };
 
+// For a command that compiles no action: the findings about the site, and these others.
+std::vector<Diagnostic> DiagnoseSite(const Site& site, const Findings& others, Triage::Mode mode);
+
 Location Locate(Origin origin, std::string label = "");
 // Whether a command that found these has failed.
 bool Fails(std::span<const Diagnostic> diagnostics, bool strict);

@@ -40,6 +40,7 @@ Command ValidateCommand();
 Command CheckCommand();
 Command ExplainCommand();
 Command DiffCommand();
+Command PoolsCommand();
 Command SchemaCommand();
 Command RulesCommand();
 Command CompletionCommand();

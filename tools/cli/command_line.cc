@@ -90,8 +90,8 @@ Exit Dispatch(const Command& command, const CLI::App& app, const std::string& pa
 }  // namespace
 
 std::vector<Command> AllCommands() {
-  return {CompileCommand(), ValidateCommand(), ExplainCommand(), CheckCommand(),
-          DiffCommand(),    SchemaCommand(),   RulesCommand(),   CompletionCommand()};
+  return {CompileCommand(), ValidateCommand(), ExplainCommand(), CheckCommand(),     DiffCommand(),
+          PoolsCommand(),   SchemaCommand(),   RulesCommand(),   CompletionCommand()};
 }
 
 Exit RunCommandLine(int argc, const char* const* argv) {

@@ -18,12 +18,16 @@ std::vector<Flag> CommonFlags::SiteFlags() {
   };
 }
 
+Flag CommonFlags::ClusterFlag() {
+  return {"-c,--cluster", &given.cluster, "NAME", "Read tron-NAME.yaml"};
+}
+
 std::vector<Flag> CommonFlags::TreeFlags(string_view arguments) {
   return std::vector<Flag>{
              {arguments, &selection.selectors, "",
               "service, service.job or service.job.action; * globs"},
              {"-s,--service", &selection.services, "NAME", "A service to select"},
-             {"-c,--cluster", &given.cluster, "NAME", "Read tron-NAME.yaml"},
+             ClusterFlag(),
          } +
          SiteFlags();
 }

@@ -14,6 +14,7 @@ struct CommonFlags {
 
   // --soa-dir, --system-config, --set, --nodes and --jobs.
   std::vector<Flag> SiteFlags();
+  Flag ClusterFlag();
   // Those, with selectors, --service and --cluster.
   std::vector<Flag> TreeFlags(string_view arguments = "SELECTOR");
   // With the environment applied. `.tronc.ini` comes later.

@@ -1,0 +1,33 @@
+// The manifests that make pools ready for their pods, a file for each add-on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/site.h"
+
+namespace tronc {
+
+struct AddonObject {
+  Node node;
+  std::string comment;  // For the top of its document. May have several lines.
+};
+
+struct Rendering {
+  const SystemConfig& system;
+  const Inventory& inventory;
+  const Node& settings;  // The add-on's entry under `addons`. It may be absent.
+  Arena& arena;
+  Findings& findings;
+  std::vector<AddonObject>& objects;
+};
+
+void RenderDevicePlugins(const Rendering& rendering);
+void RenderTaintPolicy(const Rendering& rendering);
+void RenderNodeAgents(const Rendering& rendering);
+
+// With the label that says tronc made it. The namespace and the annotations may be absent.
+Node AddonMetadata(const Node& name, const Node& kube_namespace, const Node& annotations,
+                   Arena& arena);
+
+}  // namespace tronc

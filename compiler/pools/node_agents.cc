@@ -1,0 +1,159 @@
+// One DaemonSet of the user's agent for each group of nodes, sized for that group.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include "compiler/pools/daemon_set.h"
+#include "schema/kube/names.h"
+#include "schema/text.h"
+
+namespace tronc {
+namespace {
+
+struct NodeGroup {
+  // The least of any node, so that the agent fits on all of them.
+  std::map<string_view, Quantity> allocatable;
+  std::vector<Taint> taints;
+};
+
+// By the value of the label. Nothing stands for the nodes that lack it.
+using NodeGroups = std::map<std::optional<string_view>, NodeGroup>;
+
+NodeGroups GroupNodes(const Inventory& inventory, string_view label) {
+  // A cordon, say, comes and goes, and the controller tolerates it anyway.
+  const PodView any_daemon = PodView::FromSpec(kAbsent, /*daemon=*/true);
+  NodeGroups groups;
+  for (const Machine& node : inventory.machines) {
+    if (node.labels[kOsLabel].text() != "linux") continue;
+    const Node& value = node.labels[label];
+    NodeGroup& group = groups[value.absent() ? std::nullopt : std::optional(value.text())];
+    for (const string_view resource : {"cpu", "memory"}) {
+      const std::optional<Quantity> amount = Quantity::FromNode(node.allocatable[resource]);
+      if (!amount) continue;
+      Quantity& least = group.allocatable.try_emplace(resource, *amount).first->second;
+      least = std::min(least, *amount);
+    }
+    for (const Taint& taint : node.taints) {
+      const auto same = [&](const Taint& other) { return other.SameSlot(taint); };
+      if (Tolerates(any_daemon.tolerations, taint) || std::ranges::any_of(group.taints, same))
+        continue;
+      group.taints.push_back({taint.key, "", taint.effect});
+    }
+  }
+  return groups;
+}
+
+struct AgentBounds {
+  string_view resource;
+  string_view least_key;
+  const char* least;
+  string_view most_key;
+  const char* most;
+};
+
+constexpr std::array<AgentBounds, 2> kAgentBounds = {{
+    {"cpu", "min_cpu", "100m", "max_cpu", "2000m"},
+    {"memory", "min_memory", "180Mi", "max_memory", "4Gi"},
+}};
+
+Quantity SettingOr(const Node& settings, string_view key, const char* otherwise) {
+  return Quantity::FromNode(settings[key].Or(otherwise)).value_or(Quantity());
+}
+
+bool HasSoundBounds(const Node& settings, Findings& findings) {
+  const size_t before = findings.size();
+  const auto report = [&](string_view low, string_view high) {
+    findings
+        .Report(Rule::kConflictingKeys, settings.KeyOrigin(low).Or(settings.KeyOrigin(high)), low,
+                " is above ", high)
+        .Help("set both, with ", low, " the smaller");
+  };
+  for (const AgentBounds& bounds : kAgentBounds) {
+    if (SettingOr(settings, bounds.least_key, bounds.least) >
+        SettingOr(settings, bounds.most_key, bounds.most)) {
+      report(bounds.least_key, bounds.most_key);
+    }
+  }
+  if (settings["request_percent"].Or(2).integer() > settings["limit_percent"].Or(5).integer())
+    report("request_percent", "limit_percent");
+  return findings.size() == before;
+}
+
+Node Share(const NodeGroup& group, int64_t percent, const Node& settings, Arena& arena) {
+  std::vector<Entry> amounts;
+  for (const AgentBounds& bounds : kAgentBounds) {
+    const auto found = group.allocatable.find(bounds.resource);
+    const double whole = found != group.allocatable.end() ? found->second.ToDouble() : 0;
+    const bool cpu = bounds.resource == "cpu";
+    const int64_t units =
+        std::llround(std::min(cpu ? whole * 1000 : whole / (1 << 20), 1e15)) * percent / 100;
+    const Quantity share = std::clamp(cpu ? Quantity::Milli(units) : Quantity::Mebibytes(units),
+                                      SettingOr(settings, bounds.least_key, bounds.least),
+                                      SettingOr(settings, bounds.most_key, bounds.most));
+    amounts.push_back({bounds.resource, arena.Text(DescribeAmount(bounds.resource, share))});
+  }
+  return arena.Map(amounts);
+}
+
+Node AgentSpec(const NodeGroup& group, const Node& label, std::optional<string_view> value,
+               const Rendering& rendering) {
+  Arena& arena = rendering.arena;
+  const Node& settings = rendering.settings;
+  const Node container = arena.Map({
+      {"name", "agent"},
+      {"image", settings["image"]},
+      {"args", settings["args"]},
+      {"env", arena
+                  .ListOf(settings["env"].entries(),
+                          [&](const Entry& one) {
+                            return arena.Map({{"name", one.key}, {"value", one.value}});
+                          })
+                  .UnlessEmpty()},
+      {"resources",
+       arena.Map(
+           {{"requests",
+             Share(group, settings["request_percent"].Or(2).integer(), settings, arena)},
+            {"limits", Share(group, settings["limit_percent"].Or(5).integer(), settings, arena)}})},
+  });
+  const Node term =
+      arena.Map({{"matchExpressions",
+                  arena.List({Requirement{label, Operator::kDoesNotExist}.ToNode(arena)})}});
+  const Node unlabelled = arena.Map(
+      {{"nodeAffinity", arena.Map({{"requiredDuringSchedulingIgnoredDuringExecution",
+                                    arena.Map({{"nodeSelectorTerms", arena.List({term})}})}})}});
+  return arena.Map({
+      {"serviceAccountName", settings["service_account"]},
+      {"nodeSelector",
+       arena.With(arena.Map({{kOsLabel, "linux"}}), {{label, value ? Node(*value) : Node()}})},
+      {"affinity", value ? Node() : unlabelled},
+      {"tolerations", TolerateAll(group.taints, {settings["tolerations"]}, arena)},
+      {"containers", arena.List({container})},
+  });
+}
+
+}  // namespace
+
+void RenderNodeAgents(const Rendering& rendering) {
+  const Node& settings = rendering.settings;
+  if (!HasSoundBounds(settings, rendering.findings)) return;
+  const Node label = settings["group_label"].Or(kInstanceTypeLabel);
+  const string_view stem = settings["name"].Or("node-agent").text();
+  const string_view fallback = settings["fallback_group"].Or("default").text();
+  for (const auto& [value, group] : GroupNodes(rendering.inventory, label.text())) {
+    if (!value && fallback.empty()) continue;
+    // The `=` forces a hash into the name of every real group, which keeps each apart from the
+    // others and from the fallback.
+    const std::string name =
+        ToDnsLabel(value ? absl::StrCat(stem, "=", *value) : absl::StrCat(stem, "-", fallback));
+    const std::string which = value ? absl::StrCat("where ", label.text(), " is ", Quote(*value))
+                                    : absl::StrCat("without ", label.text());
+    AddDaemonSet(rendering.arena.Text(name), settings["namespace"].Or("kube-system"),
+                 AgentSpec(group, label, value, rendering),
+                 absl::StrCat("For the Linux nodes ", which, ", sized from the smallest of them."),
+                 rendering);
+  }
+}
+
+}  // namespace tronc

@@ -1,0 +1,36 @@
+#include "compiler/pools/usage.h"
+
+#include "compiler/pipeline.h"
+
+namespace tronc {
+
+absl::StatusOr<std::map<std::string, PoolUsage>> FindPoolUsage(const Site& site) {
+  std::map<std::string, PoolUsage> pools;
+  for (const Pool& pool : site.system().pools)
+    pools[std::string(pool.name.text())].declared = &pool;
+  for (const Machine& node : site.inventory().machines) {
+    const Node& pool = node.labels[site.system().pool_label.text()];
+    if (pool.has_value()) pools[std::string(pool.text())].nodes.push_back(node.name.text());
+  }
+
+  Pipeline pipeline(site, {});
+  absl::Status status = pipeline.Select({}, Pipeline::Clusters::kOne);
+  if (absl::IsNotFound(status) && !pools.empty() && site.inputs().soa_dir == ".") return pools;
+  if (!status.ok()) return status;
+  std::vector<std::vector<std::pair<std::string, std::string>>> by_file(pipeline.files().size());
+  status = pipeline.Run([&](size_t index, const Build& build) {
+    for (const CompiledJob& job : build.jobs) {
+      for (const auto& [task, pod, fit] : job.actions) {
+        if (pod.has_value() && task.action->pool.has_value())
+          by_file[index].emplace_back(task.action->pool.text(), task.action->id);
+      }
+    }
+  });
+  if (!status.ok()) return status;
+  for (auto& file : by_file) {
+    for (auto& [pool, action] : file) pools[pool].actions.push_back(std::move(action));
+  }
+  return pools;
+}
+
+}  // namespace tronc

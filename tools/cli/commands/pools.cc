@@ -1,0 +1,173 @@
+#include "absl/strings/str_join.h"
+#include "compiler/fit/value_set.h"
+#include "compiler/pools/audit.h"
+#include "compiler/pools/render.h"
+#include "compiler/pools/usage.h"
+#include "compiler/report/triage.h"
+#include "schema/io/writer.h"
+#include "schema/text.h"
+#include "tools/cli/common_flags.h"
+#include "tools/cli/formats/diagnostics.h"
+#include "tools/cli/formats/documents.h"
+#include "tools/cli/formats/json_values.h"
+#include "tools/cli/formats/table.h"
+
+namespace tronc {
+namespace {
+
+struct PoolsFlags {
+  CommonFlags common;
+  std::string format;
+  std::vector<std::string> addons;
+  std::vector<std::string> files;
+  bool strict = false;
+};
+
+using Pools = std::map<std::string, PoolUsage>;
+
+std::vector<std::string> TaintTexts(const Pool& pool) {
+  std::vector<std::string> texts;
+  texts.reserve(pool.taints.size());
+  for (const Taint& taint : pool.taints) texts.push_back(taint.ToString());
+  return texts;
+}
+
+template <typename Names>
+std::string Counted(const Names& names) {
+  return names.empty()
+             ? "0"
+             : absl::StrCat(names.size(), ": ", JoinWords({names.begin(), names.end()}, "and", 2));
+}
+
+std::string PoolsText(const Pools& pools, bool with_nodes) {
+  const Paint paint(Stream::kOutput);
+  std::string out;
+  for (const auto& [name, usage] : pools) {
+    const Pool pool = usage.declared != nullptr ? *usage.declared : Pool();
+    std::vector<Row> rows = {{"accelerator", std::string(pool.accelerator.text())},
+                             {"architecture", std::string(pool.arch.text())},
+                             {"instance types", absl::StrJoin(TextsOf(pool.instance_types), ", ")},
+                             {"zones", absl::StrJoin(TextsOf(pool.zones), ", ")},
+                             {"taints", absl::StrJoin(TaintTexts(pool), ", ")},
+                             {"actions", Counted(usage.actions)},
+                             {"nodes", with_nodes ? Counted(usage.nodes) : ""}};
+    std::erase_if(rows, [](const Row& row) { return row[1].empty(); });
+    absl::StrAppend(&out, out.empty() ? "" : "\n", paint.Bold(Printable(name)),
+                    usage.declared != nullptr ? "\n" : " (not in node_pools)\n",
+                    AlignColumns(rows, "  "));
+  }
+  return out;
+}
+
+std::string PoolsJson(const Pools& pools, bool with_nodes) {
+  Arena arena;
+  const Node list = arena.ListOf(pools, [&](const auto& named) {
+    const PoolUsage& usage = named.second;
+    const Pool pool = usage.declared != nullptr ? *usage.declared : Pool();
+    return arena.Map(
+        {{"name", named.first},
+         {"declared", usage.declared != nullptr},
+         {"accelerator", pool.accelerator.Or(Node::Null())},
+         {"arch", pool.arch.Or(Node::Null())},
+         {"instance_types", pool.instance_types.Or(Node::List({}))},
+         {"zones", pool.zones.Or(Node::List({}))},
+         {"taints",
+          arena.ListOf(pool.taints, [&](const Taint& taint) { return taint.ToNode(arena); })},
+         {"actions", StringList(usage.actions, arena)},
+         {"nodes", with_nodes ? StringList(usage.nodes, arena) : Node()}});
+  });
+  std::string text;
+  AppendJson(arena.Map({{"pools", list}}), text);
+  return text + "\n";
+}
+
+Exit ListPools(const Site& site, const PoolsFlags& flags) {
+  const std::vector<Diagnostic> diagnostics = DiagnoseSite(site, {}, Triage::Mode::kCompile);
+  PrintAside(diagnostics);
+  if (Fails(diagnostics, /*strict=*/false)) return Exit::kFaults;
+  const absl::StatusOr<Pools> pools = FindPoolUsage(site);
+  if (!pools.ok()) return Trouble(pools.status());
+  Print((flags.format == "json" ? PoolsJson : PoolsText)(*pools, site.inventory().given));
+  return Exit::kSuccess;
+}
+
+Exit RenderPools(const Site& site, const PoolsFlags& flags) {
+  if (!site.system().origin && site.system().node_pools.absent() && site.system().addons.absent()) {
+    return Trouble("found no system config; name it with --system-config");
+  }
+  const Format format = flags.format == "json" ? Format::kJson : Format::kYaml;
+  const Result result = RenderAddons(site, flags.addons, format);
+  if (!result.failure.empty()) return Trouble(result.failure);
+  PrintAside(result.diagnostics);
+  if (!result.passed) return Exit::kFaults;
+  if (result.documents.empty()) PrintError("note: no add-on is both needed and switched on\n");
+  PrintObjects(result.documents, format);
+  return Exit::kSuccess;
+}
+
+Exit AuditPools(const Site& site, const PoolsFlags& flags) {
+  if (site.system().node_pools.absent() && site.findings().size() == 0 && !site.inventory().given) {
+    return Trouble(
+        "there is nothing to audit against; give node_pools in a --system-config, or --nodes");
+  }
+  Sources sources;
+  Arena arena;
+  Findings findings;
+  absl::StatusOr<std::vector<Manifest>> manifests = std::vector<Manifest>();
+  if (!flags.files.empty())
+    manifests = ReadManifests(flags.files, site.files(), sources, arena, findings);
+  if (!manifests.ok()) return Trouble(manifests.status());
+  if (!site.findings().HasFaultSince(0)) {
+    AuditDaemonSets(*manifests, site, findings);
+    AuditNodes(site, findings);
+  }
+  const std::vector<Diagnostic> diagnostics = DiagnoseSite(site, findings, Triage::Mode::kValidate);
+  const bool strict = flags.strict || site.settings().strict;
+  const size_t daemons = std::ranges::count(*manifests, "DaemonSet", &Manifest::kind);
+  PrintReport(
+      {.command = "pools audit",
+       .diagnostics = diagnostics,
+       .strict = strict,
+       .checked = JoinWords({Count(site.system().pools.size(), "pool"), Count(daemons, "DaemonSet"),
+                             Count(site.inventory().machines.size(), "node")})},
+      flags.format);
+  return Fails(diagnostics, strict) ? Exit::kFaults : Exit::kSuccess;
+}
+
+}  // namespace
+
+Command PoolsCommand() {
+  const auto flags = std::make_shared<PoolsFlags>();
+  const auto with_site = [flags](Exit (*run)(const Site&, const PoolsFlags&)) {
+    return [flags, run] {
+      const auto site = Site::Load(flags->common.Resolve());
+      return site.ok() ? run(**site, *flags) : Trouble(site.status());
+    };
+  };
+  const std::vector<Flag> common =
+      flags->common.SiteFlags() + std::vector<Flag>{flags->common.ClusterFlag()};
+  const std::vector<Flag> list = {
+      {"--format", &flags->format, "", "The format (default: text)", {"text", "json"}}};
+  const std::vector<Flag> render = {
+      {"--addon", &flags->addons, "", "Only this add-on", AddonNames()},
+      {"-o,--output", &flags->format, "", "The format (default: yaml)", {"yaml", "json"}}};
+  const std::vector<Flag> audit = {
+      {"FILE", &flags->files, "", "Manifests with DaemonSets; - is standard input"},
+      FormatFlag(flags->format),
+      {"--strict", &flags->strict, "", "Fail on warnings too"}};
+  return {.name = "pools",
+          .summary = "List the node pools, render their add-ons, or audit them",
+          .example = "tronc pools list",
+          .subcommands = {
+              {"list", "Show each pool, with its actions and nodes",
+               "tronc pools list --nodes nodes.json", common + list, with_site(ListPools)},
+              {"render", "Write device plugins, a taint policy and node agents",
+               "tronc pools render --addon device-plugins | kubectl apply -f -", common + render,
+               with_site(RenderPools)},
+              {"audit", "Find DaemonSets and nodes that have drifted from the pools",
+               "kubectl get daemonsets -A -o json | tronc pools audit - --nodes nodes.json",
+               common + audit, with_site(AuditPools)},
+          }};
+}
+
+}  // namespace tronc
