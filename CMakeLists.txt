@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(tronc VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Compiles Tron and PaaSTA job configs to Kubernetes pods")
 
+option(TRONC_PROGRAM "Build the program, which needs CLI11" ${PROJECT_IS_TOP_LEVEL})
+option(TRONC_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TRONC_TESTS "Build the unit tests" OFF)
 option(TRONC_FUZZ "Build the libFuzzer programs, which need clang" OFF)
 option(TRONC_WERROR "Treat compiler warnings as errors" OFF)
@@ -15,6 +17,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(TRONC_TESTS AND NOT TRONC_PROGRAM)
+  message(FATAL_ERROR "TRONC_TESTS needs TRONC_PROGRAM")
+endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Toolchain.cmake)
@@ -37,8 +43,16 @@ target_link_libraries(tronc PRIVATE
   $<BUILD_INTERFACE:tronc_system_config>
   $<BUILD_INTERFACE:tronc_compiler>)
 
-add_subdirectory(tools)
-include(cmake/Install.cmake)
+if(TRONC_PROGRAM)
+  add_subdirectory(tools)
+endif()
+
+if(TRONC_INSTALL)
+  include(cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Package.cmake)
+  endif()
+endif()
 
 if(TRONC_FUZZ)
   add_subdirectory(tests/fuzz)

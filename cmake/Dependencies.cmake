@@ -2,10 +2,12 @@
 
 find_package(absl REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
-find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
+if(TRONC_PROGRAM)
+  find_package(CLI11 REQUIRED)
+endif()
 
 # For a C library that ships no CMake package.
 function(tronc_find_c_library target name header)

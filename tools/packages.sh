@@ -9,6 +9,7 @@ test_packages=(
   ccache mold git busybox chromium openssl libgmock-dev libgtest-dev librapidcheck-dev
   python3 python3-croniter python3-jsonschema python3-pytest python3-yaml
 )
+packaging_packages=(dpkg-dev file fish groff-base zsh)
 lint_packages=(
   clang clang-format clang-tidy git libgmock-dev libgtest-dev librapidcheck-dev mypy shellcheck
 )
@@ -39,6 +40,7 @@ install_missing() {
 
 need_build_packages() { install_missing "${build_packages[@]}"; }
 need_test_packages() { install_missing "${build_packages[@]}" "${test_packages[@]}"; }
+need_packaging_packages() { install_missing "${packaging_packages[@]}"; }
 need_fuzz_packages() { install_missing "${build_packages[@]}" "${fuzz_packages[@]}"; }
 need_lint_packages() { install_missing "${build_packages[@]}" "${lint_packages[@]}"; }
 

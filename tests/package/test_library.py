@@ -2,27 +2,13 @@
 
 import re
 import shutil
-import subprocess
 
 import pytest
-
-RUN = ["--run-num", "7", "--run-time", "2026-03-01T17:00:00Z", "--run-suffix", "demo"]
-
-
-def cmake(*args):
-    subprocess.run(["cmake", *args], check=True, timeout=300)
+from installing import RUN, cmake
 
 
 def documents(stream):
     return [text for text in re.split(r"^---\n", stream, flags=re.M) if text]
-
-
-@pytest.fixture(scope="module")
-def prefix(binary, tmp_path_factory):
-    """An installation that has been moved."""
-    directory = tmp_path_factory.mktemp("package")
-    cmake("--install", binary.parent, "--prefix", directory / "installed")
-    return (directory / "installed").rename(directory / "moved")
 
 
 @pytest.fixture(scope="module")
@@ -62,3 +48,10 @@ def test_example_reports_the_same_fault_as_the_program(example, repository, tron
     severity, rule, file, line, message = row.split("\t")
     expected = tronc("validate", "-d", "examples/soa")
     assert f"{severity}[{rule}]: {message}\n  --> {file}:{line}:" in expected.stdout + expected.stderr
+
+
+@pytest.mark.parametrize("wanted, found", [("0.0.1", True), ("999", False)])
+def test_package_serves_projects_that_ask_for_an_earlier_version(wanted, found, prefix, tronc):
+    tronc.write({"CMakeLists.txt": f"project(user CXX)\nfind_package(tronc {wanted} REQUIRED)\n"})
+    result = tronc.run(["cmake", "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}"])
+    assert (result.returncode == 0) == found, result.stderr

@@ -11,6 +11,9 @@
 
 namespace tronc {
 
+inline constexpr const char* kAbout =
+    "Compiles Tron and PaaSTA job configs to Kubernetes, and says what would go wrong first.";
+
 enum class Exit { kSuccess = 0, kFaults = 1, kTrouble = 2 };
 
 struct Flag {
@@ -44,6 +47,7 @@ Command PoolsCommand();
 Command SchemaCommand();
 Command RulesCommand();
 Command CompletionCommand();
+Command ManualCommand();
 
 // Parses the arguments and runs the command that they name.
 Exit RunCommandLine(int argc, const char* const* argv);

@@ -12,8 +12,6 @@
 namespace tronc {
 namespace {
 
-constexpr const char* kAbout =
-    "Compiles Tron and PaaSTA job configs to Kubernetes, and says what would go wrong first.";
 constexpr const char* kFooter =
     "Example:\n  tronc validate -d soa-configs\n\n`tronc COMMAND --help` describes a command.";
 
@@ -90,8 +88,9 @@ Exit Dispatch(const Command& command, const CLI::App& app, const std::string& pa
 }  // namespace
 
 std::vector<Command> AllCommands() {
-  return {CompileCommand(), ValidateCommand(), ExplainCommand(), CheckCommand(),     DiffCommand(),
-          PoolsCommand(),   SchemaCommand(),   RulesCommand(),   CompletionCommand()};
+  return {CompileCommand(),    ValidateCommand(), ExplainCommand(), CheckCommand(),
+          DiffCommand(),       PoolsCommand(),    SchemaCommand(),  RulesCommand(),
+          CompletionCommand(), ManualCommand()};
 }
 
 Exit RunCommandLine(int argc, const char* const* argv) {

@@ -71,7 +71,7 @@ std::string ZshScript(const std::vector<Context>& contexts) {
 }
 
 std::string FishQuoted(string_view text) {
-  return absl::StrCat("'", absl::StrReplaceAll(text, {{"'", "\\'"}}), "'");
+  return absl::StrCat("'", absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"'", "\\'"}}), "'");
 }
 
 std::string FishScript(const std::vector<Context>& contexts) {
