@@ -20,10 +20,7 @@ target_link_libraries(tronc_options INTERFACE
 target_compile_options(tronc_options INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TRONC_WERROR}>:-Werror>)
 
-# GCC 12 sees overlapping copies in ordinary std::string code (GCC bug 105329).
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  target_compile_options(tronc_options INTERFACE -Wno-restrict)
-endif()
+
 
 # The library must link into a position-independent executable. Most compilers default to that.
 include(CheckCXXSymbolExists)
@@ -57,7 +54,7 @@ if(TRONC_ACCELERATE)
   endif()
 endif()
 
-# When it optimises, GCC 12 sees overflows inside its own std::string that cannot happen.
+# When it optimises, GCC 12 sees overflows inside its own std::string that cannot happen (GCC bug 105329).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   target_compile_options(tronc_options INTERFACE
     "$<$<NOT:$<CONFIG:Debug>>:-Wno-array-bounds;-Wno-restrict;-Wno-stringop-overflow;-Wno-stringop-overread>")

@@ -20,7 +20,6 @@ class Pipeline {
   // Finds the files. `kEvery` still means one cluster if the inputs name one.
   absl::Status Select(const Selection& selection, Clusters clusters);
   const std::vector<TronFile>& files() const { return files_; }
-  const std::string& cluster() const { return cluster_; }
 
   // `visit` gets each file's index and result, on any thread, and must copy what it keeps.
   absl::Status Run(absl::FunctionRef<void(size_t, Build&)> visit);

@@ -31,23 +31,6 @@ Node Arena::With(const Node& map, std::initializer_list<Entry> entries) {
   return Map(changed).At(map.origin());
 }
 
-Node Arena::Clone(const Node& node) {
-  if (node.is_list()) {
-    return ListOf(node.items(), [this](const Node& item) { return Clone(item); }).At(node.origin());
-  }
-  if (node.is_map()) {
-    auto* const copy = Allocate<Entry>(node.size());
-    std::ranges::transform(node.entries(), copy, [this](const Entry& entry) {
-      return Entry{Clone(entry.key), Clone(entry.value)};
-    });
-    return Node::Map({copy, node.size()}).At(node.origin());
-  }
-  if (node.type() == Node::Type::kTimestamp) {
-    return Node::Timestamp(Text(node.text()).text()).At(node.origin());
-  }
-  return node.is_string() ? Text(node.text()).At(node.origin()) : node;
-}
-
 void SetEntry(std::vector<Entry>& entries, const Entry& entry) {
   for (Entry& existing : entries) {
     if (existing.key.text() == entry.key.text()) {

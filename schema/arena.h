@@ -42,8 +42,6 @@ class Arena {
 
   // `map` with these entries set. An absent value removes its key.
   Node With(const Node& map, std::initializer_list<Entry> entries);
-  // A copy of the whole tree, which no longer depends on the arena that built it.
-  Node Clone(const Node& node);
 
  private:
   template <typename T>

@@ -33,6 +33,10 @@ void Findings::Append(Findings&& others) {
   others.findings_.clear();
 }
 
+bool Findings::HasSince(size_t first, Rule rule) const {
+  return std::ranges::count(std::span(findings_).subspan(first), rule, &Finding::rule) > 0;
+}
+
 bool Findings::HasFaultSince(size_t first) const {
   return std::ranges::any_of(std::span(findings_).subspan(first), IsFault);
 }

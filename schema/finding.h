@@ -90,6 +90,7 @@ class Findings {
 
   const std::vector<Finding>& all() const { return findings_; }
   size_t size() const { return findings_.size(); }
+  bool HasSince(size_t first, Rule rule) const;
   // Whether anything from index `first` on is by default an error that stops output.
   bool HasFaultSince(size_t first) const;
   // Whether such an error, from index `first` on, points into the text at `origin`.

@@ -8,6 +8,7 @@
 #include "absl/hash/hash.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 
 namespace tronc {
 namespace {
@@ -33,6 +34,28 @@ std::string PythonFloat(double value) {
   std::string text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, format).ptr);
   if (fixed && !absl::StrContains(text, '.')) text += ".0";
   return text;
+}
+
+std::string PythonRepr(const Node& value) {
+  if (!value.is_string()) return PythonText(value);
+  const string_view text = value.text();
+  const string_view quote =
+      absl::StrContains(text, '\'') && !absl::StrContains(text, '"') ? "\"" : "'";
+  return absl::StrCat(
+      quote,
+      absl::StrReplaceAll(
+          text, {{"\\", "\\\\"}, {"\n", "\\n"}, {"\t", "\\t"}, {quote, absl::StrCat("\\", quote)}}),
+      quote);
+}
+
+std::string PythonContainer(const Node& container) {
+  std::string text;
+  for (const Node& item : container.items())
+    absl::StrAppend(&text, text.empty() ? "" : ", ", PythonRepr(item));
+  for (const auto& [key, value] : container.entries()) {
+    absl::StrAppend(&text, text.empty() ? "" : ", ", PythonRepr(key), ": ", PythonRepr(value));
+  }
+  return container.is_list() ? absl::StrCat("[", text, "]") : absl::StrCat("{", text, "}");
 }
 
 }  // namespace
@@ -98,18 +121,21 @@ string_view DescribeType(Node::Type type) {
   }
 }
 
-std::string PythonText(const Node& scalar) {
-  switch (scalar.type()) {
+std::string PythonText(const Node& value) {
+  switch (value.type()) {
     case Node::Type::kNull:
       return "None";
     case Node::Type::kBool:
-      return scalar.is_true() ? "True" : "False";
+      return value.is_true() ? "True" : "False";
     case Node::Type::kInt:
-      return absl::StrCat(scalar.integer());
+      return absl::StrCat(value.integer());
     case Node::Type::kFloat:
-      return PythonFloat(scalar.number());
+      return PythonFloat(value.number());
+    case Node::Type::kList:
+    case Node::Type::kMap:
+      return PythonContainer(value);
     default:
-      return std::string(scalar.text());
+      return std::string(value.text());
   }
 }
 

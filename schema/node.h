@@ -154,7 +154,7 @@ struct NodeHash {
 
 // "a string", "an integer": the type as a message names it.
 string_view DescribeType(Node::Type type);
-// A scalar as Python's str() prints it, which is how PaaSTA puts numbers into text.
-std::string PythonText(const Node& scalar);
+// As Python's str() prints it, which is how PaaSTA and Tron put values into text.
+std::string PythonText(const Node& value);
 
 }  // namespace tronc

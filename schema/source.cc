@@ -43,10 +43,21 @@ std::string Origin::ToString() const {
 }
 
 Origin Origin::Narrow(string_view value, string_view part) const {
-  const size_t start = written().find(value);
-  if (start == string_view::npos || part.empty()) return *this;
-  return {file, static_cast<uint32_t>(offset + start + (part.data() - value.data())),
-          static_cast<uint32_t>(part.size())};
+  if (part.empty()) return *this;
+  const auto before = static_cast<size_t>(part.data() - value.data());
+  size_t start = written().find(value);
+  if (start != string_view::npos) {
+    start += before;
+  } else {
+    // Folding and indentation move the text, but the n-th occurrence is still the n-th.
+    start = written().find(part);
+    for (size_t at = value.find(part); at < before && start != string_view::npos;
+         at = value.find(part, at + 1)) {
+      start = written().find(part, start + 1);
+    }
+    if (start == string_view::npos) return *this;
+  }
+  return {file, static_cast<uint32_t>(offset + start), static_cast<uint32_t>(part.size())};
 }
 
 const SourceFile& Sources::Add(std::string path, std::string text) {

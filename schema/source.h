@@ -57,7 +57,7 @@ struct Origin {
   // "path:line", or "" without a file.
   std::string ToString() const;
   // Narrows to `part`, a view into `value`, which is the string written here. Stays whole where
-  // escapes or folding make the two differ.
+  // escapes hide the part.
   Origin Narrow(string_view value, string_view part) const;
 };
 
@@ -65,8 +65,6 @@ struct Origin {
 class Sources {
  public:
   const SourceFile& Add(std::string path, std::string text);
-  // Not while another thread adds.
-  const std::deque<SourceFile>& all() const { return files_; }
 
  private:
   std::mutex mutex_;

@@ -32,7 +32,7 @@ const Table<SystemConfig>& SystemTable() {
           {&S::volumes, "volumes", ListOf(HostVolumeShape()), "Host paths that every pod mounts."},
           {&S::enable_tron_tsc, "enable_tron_tsc", Bool(),
            "Turns on the zone spread constraint and `pool_node_affinities`.", "false"},
-          {&S::pool_node_affinities, "pool_node_affinities", MapOf(SelectorsShape().OrNull()),
+          {&S::pool_node_affinities, "pool_node_affinities", MapOf(LooseSelectorsShape().OrNull()),
            "For each pool, `node_selectors` for its actions that name no zone."},
           {&S::default_pool, "tron_default_pool_override", String(),
            "The pool of actions that name none.", "`default`"},
@@ -108,7 +108,7 @@ void ReadAffinities(SystemConfig& system, Arena& arena, Findings& findings) {
                     selector.value.is_string() ? "a plain string" : "empty")
             .Help("write a list of values: [", Quote(selector.value.text()), "]");
       }
-      std::ranges::move(ReadRequirements(selector, arena, findings),
+      std::ranges::move(ReadRequirements(selector, arena, findings, /*loose=*/true),
                         std::back_inserter(requirements));
     }
   }

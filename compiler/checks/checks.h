@@ -33,12 +33,16 @@ std::shared_ptr<const Fit> CheckFit(const Task& task, const Node& pod, const Sit
 // image.cc: only where the image is needed.
 void CheckImage(const Task& task, Findings& findings);
 
-// policy.cc: what `paasta validate` asks beyond a working pod.
+// service_policy.cc and action_policy.cc: what `paasta validate` asks beyond a working pod.
 struct PolicyContext {
   SoaTree& tree;
   const SystemConfig& system;
   Findings& findings;
 };
+// PaaSTA looks at secrets, limits and other workloads only in the clusters that it knows.
+inline bool IsListedCluster(const Service& service, const SystemConfig& system) {
+  return system.clusters.Contains(service.cluster);
+}
 void CheckServicePolicy(const Service& service, const TronFile& file, const PolicyContext& context);
 void CheckActionPolicy(const Task& task, const PolicyContext& context);
 

@@ -71,12 +71,13 @@ class DependencyGraph {
         .Suggest(speller.Suggestion(), "to wait for another job, use triggered_by");
   }
 
-  void ReportCycle(std::span<const Visit> cycle) {
+  void ReportCycle(std::vector<Visit> cycle) {
+    std::rotate(cycle.begin(), std::ranges::min_element(cycle, {}, &Visit::action), cycle.end());
     constexpr size_t kMostShown = 6;
     const auto edge = [&](const Visit& visit) {
       return actions_[visit.action].prerequisites.items()[visit.next - 1];
     };
-    const std::span<const Visit> shown = cycle.first(std::min(cycle.size(), kMostShown));
+    const std::span<const Visit> shown = std::span(cycle).first(std::min(cycle.size(), kMostShown));
     std::string names;
     for (const Visit& visit : shown)
       absl::StrAppend(&names, actions_[visit.action].name.text(), " -> ");

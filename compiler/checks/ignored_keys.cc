@@ -43,6 +43,17 @@ bool CheckAgainstTable(const Entry& entry, const Field& field, const Node& name,
   return true;
 }
 
+void CheckOverwrittenVariables(const Action& action, Findings& findings) {
+  constexpr std::array<string_view, 5> kSetLast = {"PAASTA_POD_IP", "TRON_ACTION", "TRON_JOB_NAME",
+                                                   "TRON_JOB_NAMESPACE", "TRON_RUN_NUM"};
+  for (const auto& [name, value] : action.env.entries()) {
+    const bool forced = name.text() == "ENABLE_PER_INSTANCE_LOGSPOUT" && value.text() != "1";
+    if (forced || std::ranges::count(kSetLast, name.text()) > 0) {
+      ReportIgnored(name, ", because PaaSTA or Tron sets it last", "use another name", findings);
+    }
+  }
+}
+
 }  // namespace
 
 void CheckIgnoredKeys(const Job& job, Findings& findings) {
@@ -53,6 +64,7 @@ void CheckIgnoredKeys(const Job& job, Findings& findings) {
 }
 
 void CheckIgnoredKeys(const Action& action, Findings& findings) {
+  CheckOverwrittenVariables(action, findings);
   for (const Entry& entry : action.written.entries()) {
     const Field* field = ActionTable().shape().FindField(entry.key.text());
     if (field == nullptr || CheckAgainstTable(entry, *field, action.name, findings)) continue;

@@ -27,15 +27,21 @@ void CheckNodeExists(const Node& node, const Master& master, Findings& findings)
                "name one of its nodes or node pools, or add this one");
 }
 
-void CheckCommandIsNotBlank(const Action& action, Findings& findings) {
-  if (!action.command.is_string() || !absl::StripAsciiWhitespace(action.command.text()).empty())
-    return;
+void CheckCommandIsNotBlank(const Task& task, Findings& findings) {
+  const Action& action = *task.action;
+  const auto is_blank = [&](const CommandPart& part) {
+    const Node value = part.kind == CommandPart::Kind::kContext
+                           ? task.service->master->context[part.text]
+                           : part.text;
+    return value.is_string() && absl::StripAsciiWhitespace(value.text()).empty();
+  };
+  if (!action.parsed_command || !std::ranges::all_of(*action.parsed_command, is_blank)) return;
   findings.Report(Rule::kInvalidCommand, action.command.origin(), "the command is empty")
       .Help("to do nothing, write \"true\"");
 }
 
-void CheckVolumeDetails(const Action& action, Findings& findings) {
-  for (const Node& volume : action.secret_volumes.items()) {
+void CheckVolumeDetails(const Task& task, Findings& findings) {
+  for (const Node& volume : task.action->secret_volumes.items()) {
     const Node& name = volume["secret_name"];
     for (const Node& item : volume["items"].items()) {
       if (item["key"] == name) continue;
@@ -46,7 +52,7 @@ void CheckVolumeDetails(const Action& action, Findings& findings) {
           .Help("write key: ", name.text());
     }
   }
-  for (const Node& volume : action.projected_sa_volumes.items()) {
+  for (const Node& volume : task.token_volumes.items()) {
     for (const string_view key : {"audience", "container_path"}) {
       if (!volume[key].empty()) continue;
       findings
@@ -99,8 +105,8 @@ void CheckActionLaunches(const Task& task, Findings& findings) {
         .Help("keep one of the two");
   }
   CheckNodeExists(action.node, *task.service->master, findings);
-  CheckCommandIsNotBlank(action, findings);
-  CheckVolumeDetails(action, findings);
+  CheckCommandIsNotBlank(task, findings);
+  CheckVolumeDetails(task, findings);
   CheckOperators(task.placement, findings);
 }
 

@@ -21,32 +21,59 @@ struct FilePair {
   std::optional<size_t> after;
 };
 
-std::vector<Diagnostic> ErrorsOf(const Pipeline& pipeline, const Findings& findings,
-                                 Triage::Mode mode) {
+// The errors, and the warnings of one rule.
+std::vector<Diagnostic> FaultsOf(const Pipeline& pipeline, const Findings& findings,
+                                 Triage::Mode mode, Rule also) {
   Triage triage = pipeline.MakeTriage(mode);
   triage.Add(findings);
-  std::vector<Diagnostic> errors = std::move(triage).Finish();
-  std::erase_if(errors, [](const Diagnostic& one) { return one.severity != Severity::kError; });
-  return errors;
+  std::vector<Diagnostic> faults = std::move(triage).Finish();
+  std::erase_if(faults, [&](const Diagnostic& one) {
+    return one.severity != Severity::kError && one.rule != Describe(also).id;
+  });
+  return faults;
 }
 
-// A report is passed around, and a source line or a hint can repeat the value of a variable.
+// Whether the line sets a key that is named like a secret. A bare `key` belongs to a selector.
+bool SetsSecret(string_view line) {
+  for (size_t colon = line.find(':'); colon != string_view::npos;
+       colon = line.find(':', colon + 1)) {
+    const string_view key = line.substr(0, colon).substr(line.find_last_of(" {,", colon) + 1);
+    if (key != "key" && NamesSecret(key)) return true;
+  }
+  return false;
+}
+
+// A report is passed around, and a source line, a hint or a parser's message can repeat a value.
 void HideSecrets(Diagnostic& fault) {
-  const auto hide = [](Location& place) {
-    const bool secret = NamesSecret(place.excerpt);
-    if (secret) place.excerpt.clear();
-    return secret;
-  };
-  std::ranges::for_each(fault.related, hide);
-  if (hide(fault.location) && fault.rule == Describe(Rule::kWrongType).id) fault.help.clear();
+  for (Location& place : fault.related) {
+    if (SetsSecret(place.excerpt)) place.excerpt.clear();
+  }
+  // Such a message starts with the key, which may stand on an earlier line than its value.
+  const bool wrong_type = fault.rule == Describe(Rule::kWrongType).id;
+  const string_view first_word = string_view(fault.message).substr(0, fault.message.find(' '));
+  if (!SetsSecret(fault.location.excerpt) && !(wrong_type && NamesSecret(first_word))) return;
+  fault.location.excerpt.clear();
+  if (fault.rule == Describe(Rule::kSyntax).id) {
+    fault.message = "invalid YAML";
+  } else if (!wrong_type) {
+    return;
+  }
+  fault.help = {"the line may hold a secret; `tronc validate` shows it"};
 }
 
 absl::Status OpenSide(string_view name, const Site& site, Pipeline& pipeline,
                       const DiffOptions& options, bool may_be_empty, std::vector<Diagnostic>& why) {
-  why = ErrorsOf(pipeline, site.findings(), Triage::Mode::kCompile);
+  // A misspelt key would make a migration look as if it changed nothing.
+  const std::vector<Diagnostic> faults =
+      FaultsOf(pipeline, site.findings(), Triage::Mode::kCompile, Rule::kSystemKeyMisspelt);
+  for (const Diagnostic& fault : faults) {
+    if (std::ranges::count(why, fault.fingerprint, &Diagnostic::fingerprint) == 0)
+      why.push_back(fault);
+  }
   absl::Status status =
-      why.empty() ? pipeline.Select(options.selection, Pipeline::Clusters::kOne)
-                  : absl::InvalidArgumentError("its settings, system config or nodes have errors");
+      !Fails(faults, /*strict=*/false)
+          ? pipeline.Select(options.selection, Pipeline::Clusters::kOne)
+          : absl::InvalidArgumentError("its settings, system config or nodes have errors");
   if (status.ok() || (may_be_empty && absl::IsNotFound(status))) return absl::OkStatus();
   return {status.code(), absl::StrCat("cannot read the side \"", name, "\": ", status.message())};
 }
@@ -66,8 +93,9 @@ std::vector<FilePair> PairFiles(const Pipeline& before, const Pipeline& after) {
 void BuildSide(Pipeline& pipeline, std::optional<size_t> index, DiffSide& side) {
   if (!index) return;
   pipeline.BuildFile(*index, side.build);
-  if (side.build.findings.size() > 0)
-    side.errors = ErrorsOf(pipeline, side.build.findings, Triage::Mode::kValidate);
+  if (side.build.findings.size() == 0) return;
+  side.errors =
+      FaultsOf(pipeline, side.build.findings, Triage::Mode::kValidate, Rule::kUnschedulable);
 }
 
 // A fault in a file that many services share is kept once.

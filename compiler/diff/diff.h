@@ -27,7 +27,7 @@ struct ActionDiff {
   enum class Status : uint8_t { kUnchanged, kAdded, kRemoved, kChanged };
 
   struct Side {
-    std::string pool;  // Empty without a pod.
+    std::string pool;  // Empty for an ssh action.
     Verdict verdict = Verdict::kUnknown;
     std::vector<std::string> zones;  // That it can reach.
   };
@@ -68,7 +68,7 @@ struct DiffOptions {
   bool before_may_be_empty = false;
 };
 
-// Fails if a side cannot be read. `why` then gets any diagnostics that say more.
+// Fails if a side cannot be read. `why` gets what is wrong with the system configs and nodes.
 absl::StatusOr<Diff> Compare(const Site& before, const Site& after, const DiffOptions& options,
                              std::vector<Diagnostic>& why);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "compiler/diff/snapshot.h"
 #include "schema/io/writer.h"
 
@@ -47,7 +49,8 @@ class FaultIndex {
 
 ActionDiff::Side DescribeSide(const CompiledAction& compiled) {
   ActionDiff::Side side;
-  if (compiled.pod.has_value()) side.pool = std::string(compiled.task.action->pool.text());
+  if (compiled.task.action->runs_on != Executor::kSsh)
+    side.pool = std::string(compiled.task.action->pool.text());
   if (compiled.fit == nullptr) return side;
   side.verdict = compiled.fit->verdict;
   for (const auto& [zone, nodes] : compiled.fit->zones) side.zones.push_back(zone);
@@ -86,6 +89,19 @@ std::string TscEffect(const CompiledAction& before, const CompiledAction& after)
   return limited ? "are also limited to their pool's zones" : "gain only the spread constraint";
 }
 
+// A message without its subjects or the offending value.
+string_view Gist(const Diagnostic& fault) {
+  string_view text = fault.message;
+  if (!fault.subjects.empty() && absl::ConsumePrefix(&text, fault.subjects.front()) &&
+      absl::StartsWith(text, " (and ")) {
+    text.remove_prefix(text.find(')') + 1);
+  }
+  // A broken file is one fault, wherever the parser now stops, and its path may differ by side.
+  const bool whole_file = fault.location.file.empty() || fault.rule == Describe(Rule::kSyntax).id ||
+                          absl::StrContains(text, fault.location.file);
+  return whole_file ? "" : text.substr(0, text.find(", not "));
+}
+
 class ServiceComparer {
  public:
   ServiceComparer(string_view service, DiffSide& before, DiffSide& after,
@@ -117,14 +133,16 @@ class ServiceComparer {
   }
 
  private:
-  // A fault is old if the action broke that rule before, though perhaps with another value.
+  // A fault is old if the action had it before, though perhaps with another value.
   void CompareFaults(ActionDiff& diff, bool was_matched) {
     diff.fixed_faults = old_faults_.Affecting(diff.id);
     const bool was_broken = !diff.fixed_faults.empty();
     for (const size_t index : new_faults_.Affecting(diff.id)) {
       const std::string& rule = diff_.faults[index].rule;
-      const auto twin = std::ranges::find_if(
-          diff.fixed_faults, [&](size_t old) { return diff_.faults[old].rule == rule; });
+      const auto twin = std::ranges::find_if(diff.fixed_faults, [&](size_t old) {
+        return diff_.faults[old].rule == rule &&
+               Gist(diff_.faults[old]) == Gist(diff_.faults[index]);
+      });
       const bool was_hidden =
           was_broken && !was_matched && rule == Describe(Rule::kUnschedulable).id;
       (twin != diff.fixed_faults.end() || was_hidden ? diff.old_faults : diff.new_faults)
@@ -136,7 +154,7 @@ class ServiceComparer {
 
   void JudgeMove(ActionDiff& diff, const CompiledAction& before,
                  const CompiledAction& after) const {
-    if (!after.pod.has_value() ||
+    if (after.task.action->runs_on == Executor::kSsh ||
         std::ranges::count(options_.moves, before.task.action->pool.text(), &PoolMove::from) == 0) {
       return;
     }
@@ -148,8 +166,9 @@ class ServiceComparer {
       diff.readiness = "ready";
     } else {
       diff.readiness = "unknown";
-      diff.cause = after.fit == nullptr || after.fit->doubts.empty() ? "a fault is ignored"
-                                                                     : *after.fit->doubts.begin();
+      diff.cause = !after.pod.has_value() ? "tronc cannot build a Spark driver"
+                   : after.fit == nullptr || after.fit->doubts.empty() ? "a fault is ignored"
+                                                                       : *after.fit->doubts.begin();
     }
   }
 

@@ -116,8 +116,22 @@ Node MountsMeaning(const Node& mounts, const Node& volumes, Arena& arena) {
   return arena.Map(entries);
 }
 
+// Without a pod to compare, the keys that would have gone into one stand for it.
+Node SettingsMeaning(const Action& action, Arena& arena) {
+  if (action.runs_on == Executor::kSsh)
+    return arena.Map({{"secret_volumes", action.secret_volumes}});
+  std::vector<Entry> entries = {{"pool", action.pool}, {"deploy_group", action.deploy_group}};
+  for (const string_view key :
+       {"service", "cpus", "mem", "disk", "env", "ssm_secrets", "extra_volumes", "secret_volumes",
+        "projected_sa_volumes", "cap_add", "iam_role", "node_selectors", "spark_args", "mrjob",
+        "force_spark_resource_configs", "aws_credentials"}) {
+    entries.push_back({key, action.written[key]});
+  }
+  return arena.Map(entries);
+}
+
 Node PodMeaning(const CompiledAction& compiled, bool with_image, Arena& arena) {
-  if (!compiled.pod.has_value()) return {};
+  if (!compiled.pod.has_value()) return SettingsMeaning(*compiled.task.action, arena);
   const Task& task = compiled.task;
   const Node& spec = compiled.pod["spec"];
   const Node& container = spec["containers"].items()[0];
@@ -196,11 +210,20 @@ void Walk(const std::string& path, const Node& before, const Node& after, int de
   }
 }
 
+// As in postgres://user:password@host.
+bool HoldsLogin(string_view text) {
+  const size_t scheme = text.find("://");
+  if (scheme == string_view::npos) return false;
+  const string_view authority = text.substr(scheme + 3, text.find('/', scheme + 3) - scheme - 3);
+  return absl::StrContains(authority, '@') && authority.find(':') < authority.find('@');
+}
+
 void MaskSecrets(std::vector<Change>& changes) {
   for (Change& change : changes) {
-    if (!change.path.starts_with("env.") || !NamesSecret(change.path)) continue;
+    if (!change.path.starts_with("env.") && !change.path.starts_with("spark_args.")) continue;
     for (std::string* value : {&change.before, &change.after}) {
-      if (value->starts_with('"')) *value = "\"(masked)\"";
+      const bool reference = value->empty() || value->starts_with('{');
+      if (!reference && (NamesSecret(change.path) || HoldsLogin(*value))) *value = "\"(masked)\"";
     }
   }
 }

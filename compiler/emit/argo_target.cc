@@ -13,22 +13,16 @@
 namespace tronc {
 namespace {
 
-constexpr std::array<Limit, 9> kArgoLimits = {{
-    {Feature::kSsh, Rule::kCannotEmit, "it has no pod; give it executor: paasta"},
-    {Feature::kSpark, Rule::kCannotEmit, "select the other jobs, or pass --keep-going"},
-    {Feature::kLastSuccess, Rule::kCannotEmit,
-     "a pod is not told of earlier runs; let the command keep that record"},
-    {Feature::kTriggers, Rule::kCrossJobTrigger,
-     "the job would run by its schedule alone; if that will do, ignore this rule"},
-    {Feature::kAllNodes, Rule::kLostSetting, "it would run once; remove the key"},
-    {Feature::kQueueing, Rule::kInexactSetting, "a run that comes due during another is dropped"},
-    {Feature::kRunLimit, Rule::kInexactSetting,
-     "that many successful runs are kept, and that many failed ones"},
-    {Feature::kJitter, Rule::kInexactSetting,
-     "runs start on the minute; sleep in the command to spread them"},
-    {Feature::kAlerts, Rule::kInexactSetting,
-     "Tron raised these alerts; set them up in your monitoring"},
-}};
+constexpr std::array kArgoLimits = {kNoSsh,
+                                    kNoSpark,
+                                    kNoLastSuccess,
+                                    kNoTriggers,
+                                    kNoAllNodes,
+                                    kTwoHistories,
+                                    kNoJitter,
+                                    kNoAlerts,
+                                    Limit{Feature::kQueueing, Rule::kInexactSetting,
+                                          "a run that comes due during another is dropped"}};
 
 constexpr string_view kEntrypoint = "all-actions";
 

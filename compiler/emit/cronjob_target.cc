@@ -7,27 +7,20 @@
 namespace tronc {
 namespace {
 
-constexpr std::array<Limit, 11> kCronJobLimits = {{
-    {Feature::kSsh, Rule::kCannotEmit, "it has no pod; give it executor: paasta"},
-    {Feature::kSpark, Rule::kCannotEmit, "select the other jobs, or pass --keep-going"},
-    {Feature::kLastSuccess, Rule::kCannotEmit,
-     "a pod is not told of earlier runs; let the command keep that record"},
-    {Feature::kTriggers, Rule::kCrossJobTrigger,
-     "the job would run by its schedule alone; if that will do, ignore this rule"},
-    {Feature::kAllNodes, Rule::kLostSetting, "it would run once; remove the key"},
-    {Feature::kRetryDelay, Rule::kInexactSetting,
-     "a Job waits 10 seconds, and twice as long each time; --emit argo keeps the delay"},
-    {Feature::kQueueing, Rule::kInexactSetting,
-     "of the runs that come due during another, only the last is started"},
-    {Feature::kNoQueueing, Rule::kInexactSetting,
-     "any run that cannot start within a minute is dropped, whatever held it up"},
-    {Feature::kRunLimit, Rule::kInexactSetting,
-     "that many successful runs are kept, and that many failed ones"},
-    {Feature::kJitter, Rule::kInexactSetting,
-     "runs start on the minute; sleep in the command to spread them"},
-    {Feature::kAlerts, Rule::kInexactSetting,
-     "Tron raised these alerts; set them up in your monitoring"},
-}};
+constexpr std::array kCronJobLimits = {
+    kNoSsh,
+    kNoSpark,
+    kNoLastSuccess,
+    kNoTriggers,
+    kNoAllNodes,
+    kTwoHistories,
+    kNoJitter,
+    kNoAlerts,
+    kJobBackoff,
+    Limit{Feature::kQueueing, Rule::kInexactSetting,
+          "of the runs that come due during another, only the last is started"},
+    Limit{Feature::kNoQueueing, Rule::kInexactSetting,
+          "any run that cannot start within a minute is dropped, whatever held it up"}};
 
 // The controller names each Job `<cronjob>-<scheduled time in minutes since 1970>`.
 constexpr string_view kCronJobClock = R"sh(tronc_at=${TRONC_JOB##*-}

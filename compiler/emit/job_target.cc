@@ -8,17 +8,13 @@
 namespace tronc {
 namespace {
 
-constexpr std::array<Limit, 6> kJobLimits = {{
-    {Feature::kSsh, Rule::kNoPod, "it is left out; give it executor: paasta, or do not select it"},
-    {Feature::kSpark, Rule::kCannotEmit, "select the other actions, or pass --keep-going"},
-    {Feature::kLastSuccess, Rule::kInexactSetting,
-     "tronc knows of no earlier run, so it uses the time of this one"},
-    {Feature::kRetryDelay, Rule::kInexactSetting,
-     "a Job waits 10 seconds, and twice as long each time; --emit argo keeps the delay"},
-    {Feature::kTriggers, Rule::kInexactSetting,
-     "the Job starts at once, and tells nobody when it ends"},
-    {Feature::kAllNodes, Rule::kLostSetting, "it would run once; remove the key"},
-}};
+constexpr std::array kJobLimits = {kSshIsLeftOut,
+                                   kNoSpark,
+                                   kLastSuccessIsNow,
+                                   kJobBackoff,
+                                   kNoAllNodes,
+                                   Limit{Feature::kTriggers, Rule::kInexactSetting,
+                                         "the Job starts at once, and tells nobody when it ends"}};
 
 // For each action that has to wait for a selected one, however indirectly, that selected one.
 absl::flat_hash_map<const Action*, const Action*> FindWaiters(const CompiledJob& job) {

@@ -6,12 +6,7 @@
 namespace tronc {
 namespace {
 
-constexpr std::array<Limit, 3> kPodLimits = {{
-    {Feature::kSsh, Rule::kNoPod, "it is left out; give it executor: paasta, or do not select it"},
-    {Feature::kSpark, Rule::kCannotEmit, "select the other actions, or pass --keep-going"},
-    {Feature::kLastSuccess, Rule::kInexactSetting,
-     "tronc knows of no earlier run, so it uses the time of this one"},
-}};
+constexpr std::array kPodLimits = {kSshIsLeftOut, kNoSpark, kLastSuccessIsNow};
 
 void EmitPods(const Emission& emission) {
   for (const CompiledJob& job : emission.jobs) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "compiler/emit/limits.h"
 #include "compiler/emit/pod.h"
 #include "compiler/fit/fit.h"
 
@@ -34,32 +35,6 @@ struct Emission {
   Arena& arena;
   Findings& findings;
   std::vector<Object>& objects;
-};
-
-// The settings that some target has no way to express.
-enum class Feature : uint8_t {
-  kDevices,
-  kTolerations,
-  kPreferences,
-  kRuntimeClass,
-  kSharedMemory,
-  kSsh,
-  kSpark,
-  kLastSuccess,
-  kRetryDelay,
-  kTriggers,
-  kAlerts,
-  kAllNodes,
-  kQueueing,
-  kNoQueueing,
-  kRunLimit,
-  kJitter,
-};
-
-struct Limit {
-  Feature feature;
-  Rule rule;
-  string_view help;
 };
 
 struct Target {

@@ -67,7 +67,7 @@ std::string Matcher::SuggestAmount(const Need& need, const Reach& rest) const {
     return absl::StrCat(need.amount.ToString(), " devices fit no ", type->family(), " type; ",
                         above[-1], " or ", *above, " do");
   }
-  if (most == Quantity()) return absl::StrCat("no such node has any ", resource);
+  if (most == Quantity()) return absl::StrCat("no such node has any allocatable ", resource);
   // Rounding up would suggest an amount that does not fit.
   const Quantity shown =
       resource == "cpu" || AcceleratorFor(resource) != nullptr || most < Quantity::Mebibytes(1)
@@ -84,6 +84,11 @@ std::string Matcher::SuggestValue(const Need& need, const Reach& rest) const {
     const auto label = offer->labels.find(need.key.text());
     if (label == offer->labels.end() || !label->second.finite()) continue;
     values.insert(label->second.values().begin(), label->second.values().end());
+  }
+  if (values.empty() && NamesPool(need) && !need.values.empty()) {
+    return absl::StrCat("no node has the label that names a pool; run `kubectl label node NAME ",
+                        need.key.text(), "=", need.values.items()[0].text(),
+                        "`, or set pool_label in the system config");
   }
   if (values.empty())
     return inventory_.given ? absl::StrCat("no such node has the label ", need.key.text()) : "";
@@ -159,44 +164,6 @@ void Matcher::FindConflict(const PodView& pod, Fit& fit) const {
     for (const OfferFit* offer : Viable(rest.offers)) AddFact(*need, *offer->offer, fit.facts);
   }
   fit.other_pools = SuggestPool(all, pod);
-}
-
-void ReportUnschedulable(const PodView& pod, const Fit& fit, const SourceFile* own_file,
-                         Findings& findings) {
-  if (fit.verdict != Verdict::kImpossible) return;
-  const auto need = [&](const Fit::Culprit& culprit) -> const Need& {
-    return pod.alternatives[0][culprit.need];
-  };
-  const auto label = [&](const Fit::Culprit& culprit) {
-    return culprit.remark.empty() ? "needs " + need(culprit).ToString() : culprit.remark;
-  };
-  const Fit::Culprit* main = nullptr;
-  for (const Fit::Culprit& culprit : fit.conflict) {
-    if (need(culprit).origin && need(culprit).origin.file == own_file) main = &culprit;
-  }
-  Finding& finding =
-      findings
-          .Report(Rule::kUnschedulable, main != nullptr ? need(*main).origin : Origin(),
-                  "can run on no node")
-          .AboutSubject();
-  if (main != nullptr) finding.Label(label(*main));
-  for (const Fit::Culprit& culprit : fit.conflict) {
-    const Origin origin = need(culprit).origin;
-    if (&culprit != main)
-      finding.Related(origin, culprit.remark.empty() ? "and " : "but ", label(culprit));
-    if (!origin && need(culprit).kind != Need::Kind::kTaints)
-      finding.Help("by default it ", label(culprit));
-    if (&culprit == main || main == nullptr || need(culprit).kind != Need::Kind::kLabel)
-      finding.Help(culprit.way_out);
-  }
-  for (const Place& fact : fit.facts) finding.Related(fact.origin, fact.label);
-  if (fit.conflict.empty()) finding.Help("the inventory has no node");
-  if (pod.alternatives.size() > 1)
-    finding.Help("that is the first affinity term, and no other fits either");
-  for (const std::string& key : fit.unprovided_labels)
-    finding.Help("no NodePool gives the label ", key);
-  finding.Help(fit.other_pools);
-  if (finding.help.empty()) finding.Help("loosen or remove one of these");
 }
 
 }  // namespace tronc

@@ -6,6 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "schema/kube/quantity.h"
 #include "schema/shape/conform.h"
 
 namespace tronc {
@@ -15,6 +16,10 @@ namespace {
 constexpr std::array<string_view, 9> kUnusedNodeKeys = {
     "images",      "conditions", "addresses",       "nodeInfo",    "managedFields",
     "annotations", "capacity",   "volumesAttached", "volumesInUse"};
+
+constexpr Pattern kAllocatable{"",
+                               [](string_view text) { return Quantity::Parse(text).has_value(); },
+                               "a quantity, such as 3920m or 16Gi"};
 
 Shape OpenObject(std::vector<Field> fields) {
   return shapes::Object(std::move(fields)).Open().OrNull();
@@ -38,7 +43,8 @@ const Shape& MachineShape() {
   static const Shape kShape = OpenObject({
       Required("metadata", NamedMetadata()),
       {"spec", OpenObject({{"taints", TaintsShape()}, {"unschedulable", Bool().OrNull()}})},
-      {"status", OpenObject({{"allocatable", MapOf(String() | Number()).OrNull()}})},
+      {"status",
+       OpenObject({{"allocatable", MapOf(String().Matching(kAllocatable) | Number()).OrNull()}})},
   });
   return kShape;
 }
@@ -75,7 +81,7 @@ Machine ReadMachine(const Node& node) {
   Machine machine{.name = node["metadata"]["name"],
                   .labels = node["metadata"]["labels"],
                   .allocatable = node["status"]["allocatable"],
-                  .taints_origin = spec.KeyOrigin("taints"),
+
                   .taints = TaintsOf(spec)};
   if (spec["unschedulable"].is_true()) {
     machine.taints.push_back(

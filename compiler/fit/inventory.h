@@ -16,7 +16,7 @@ struct Machine {
   Node name;
   Node labels;
   Node allocatable;
-  Origin taints_origin;
+
   std::vector<Taint> taints;  // A cordon counts as one, whether it is listed or not.
 };
 

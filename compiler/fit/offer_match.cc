@@ -19,8 +19,9 @@ constexpr std::array<string_view, 5> kWellKnownLabels = {
 
 // Karpenter may know these too, under another name or in a later release.
 bool MayBeWellKnown(string_view key) {
-  return absl::StartsWith(key, "karpenter.") || absl::StrContains(key, "beta.kubernetes.io/") ||
-         key == "topology.ebs.csi.aws.com/zone" || key == "node.kubernetes.io/windows-build";
+  return absl::StartsWith(key, "karpenter.") || absl::StartsWith(key, "eks.amazonaws.com/") ||
+         absl::StrContains(key, "beta.kubernetes.io/") || key == "topology.ebs.csi.aws.com/zone" ||
+         key == "node.kubernetes.io/windows-build";
 }
 
 class OfferMatcher {

@@ -98,6 +98,8 @@ std::vector<Toleration> AllTolerations(const Node& spec, bool daemon) {
     });
     if (daemon || !has_one) tolerations.push_back({.key = key, .effect = kNoExecute});
   }
+  // A pod that names its node never meets the scheduler.
+  if (!spec["nodeName"].empty()) tolerations.push_back({.effect = kNoSchedule});
   if (!daemon) return tolerations;
   for (const string_view key :
        {"node.kubernetes.io/disk-pressure", "node.kubernetes.io/memory-pressure",

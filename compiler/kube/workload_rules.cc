@@ -272,6 +272,13 @@ void CheckManifest(const Node& object, Refusals& refusals) {
   }
   refusals.Require(object, "apiVersion", "an object");
   refusals.Require(object, "kind", "an object");
+  if (object["apiVersion"].text() == "batch/v1")
+    refusals.Choose(object["kind"], {"CronJob", "Job"}, "kind");
+  if (object["apiVersion"].text() == "apps/v1") {
+    refusals.Choose(object["kind"],
+                    {"DaemonSet", "Deployment", "StatefulSet", "ReplicaSet", "ControllerRevision"},
+                    "kind");
+  }
   if (kind.empty()) return;
   refusals.Choose(object["apiVersion"], {WorkloadVersion(kind)}, "apiVersion");
   if (kind == "Pod" || !RequireMapping(object, "spec", absl::StrCat("a ", kind), refusals)) return;

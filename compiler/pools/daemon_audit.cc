@@ -65,6 +65,7 @@ bool PoolAllows(const Offer& pool, const Need& need, const Daemon& daemon) {
   const ValueSet wanted = ValueSet::Of(need);
   const auto label = pool.labels.find(need.key.text());
   if (label != pool.labels.end()) return !label->second.values.Intersect(wanted).empty();
+  if (need.key.text() == kOsLabel) return wanted.Contains("linux");
   if (need.key.text() == kArchLabel && !pool.types.empty()) {
     return std::ranges::any_of(
         pool.types, [&](const InstanceType* type) { return wanted.Contains(type->arch); });
@@ -85,6 +86,8 @@ class DaemonAudit {
   DaemonAudit(const Site& site, Findings& findings)
       : site_(site), system_(site.system()), findings_(findings) {
     for (const Pool& pool : system_.pools) pools_.push_back(OfferOfPool(pool, system_));
+    for (const Provisioner& one : site.inventory().provisioners)
+      provisioners_.push_back(OfferOfProvisioner(one, system_));
   }
 
   void CheckPools(const Daemon& daemon) {
@@ -97,6 +100,24 @@ class DaemonAudit {
       });
       if (!aimed) continue;
       for (const Taint& taint : pool.taints) ReportTaint(daemon, taint, pool.name);
+    }
+  }
+
+  // A NodePool that is scaled to zero has no node to show what it would miss.
+  void CheckProvisioners(const Daemon& daemon) {
+    for (const Offer& offer : provisioners_) {
+      const auto serves = [&](const InstanceType* type) {
+        return type->accelerator == daemon.plugin_for->name;
+      };
+      if (daemon.plugin_for != nullptr &&
+          (offer.types.empty() || !std::ranges::all_of(offer.types, serves)))
+        continue;
+      if (!AnyTermAllows(daemon, [&](const Need& need) { return PoolAllows(offer, need, daemon); }))
+        continue;
+      for (const Taint& taint : offer.taints) {
+        if (!reported_.contains({&daemon, taint.key, taint.effect}))
+          ReportTaint(daemon, taint, offer.name);
+      }
     }
   }
 
@@ -144,6 +165,7 @@ class DaemonAudit {
     }
     if (lister == nullptr || missed.empty()) return;
     std::vector<std::string> names;
+    names.reserve(missed.size());
     for (const auto& [name, origin] : missed) names.emplace_back(name);
     const Findings::Scope scope(findings_, lister->subject, lister->name.origin());
     findings_
@@ -221,6 +243,7 @@ class DaemonAudit {
   const SystemConfig& system_;
   Findings& findings_;
   std::vector<Offer> pools_;
+  std::vector<Offer> provisioners_;
   std::set<std::tuple<const Daemon*, string_view, string_view>> reported_;
 };
 
@@ -236,6 +259,7 @@ void AuditDaemonSets(std::span<const Manifest> manifests, const Site& site, Find
   for (const Daemon& daemon : daemons) {
     const Findings::Scope scope(findings, daemon.subject, daemon.name.origin());
     audit.CheckPools(daemon);
+    audit.CheckProvisioners(daemon);
     audit.CheckNodes(daemon);
   }
   for (const Accelerator& accelerator : kAccelerators) audit.CheckTypeLists(accelerator, daemons);

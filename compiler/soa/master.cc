@@ -15,7 +15,8 @@ Node ReadHosts(const Node& file, Arena& arena) {
   if (file["nodes"].invalid() || file["node_pools"].invalid()) return Node::Invalid({});
   std::vector<Entry> hosts = NamedEntries(file["nodes"]);
   if (!file["nodes"].has_value()) hosts.push_back({"localhost", "localhost"});
-  for (Entry& host : hosts) host.value = host.value["hostname"].Or(host.value);
+  for (Entry& host : hosts)
+    host.value = host.value["hostname"].Or(host.value.is_map() ? host.key : host.value);
   const Node nodes = arena.Map(hosts);
   // Tron picks any member of a pool. The first keeps the output the same on every run.
   for (const auto& [name, pool] : NamedEntries(file["node_pools"])) {

@@ -67,7 +67,9 @@ class Resolver {
     job.written = entry.value;
     job.id = arena_.Text(service_.name.text(), ".", job.name.text()).text();
     const Findings::Scope scope(findings_, job.id, job.name.origin());
+    const size_t first = findings_.size();
     JobTable().Decode(entry, job, arena_, findings_);
+    job.misspelt = findings_.HasSince(first, Rule::kUnknownKey);
     job.node = job.node.Or("paasta");
     job.cost_owner = job.cost_owner.Or(service_.metadata["cost_owner"]);
     job.monitoring = MergeMonitoring(job.monitoring);
@@ -80,6 +82,14 @@ class Resolver {
       AddAction({{"cleanup", job.written.KeyOrigin("cleanup_action")}, job.cleanup_action}, true,
                 job);
     }
+  }
+
+  // These reach neither Tron nor a pod, so nothing can refuse them. They are reported as ignored.
+  Entry WithoutPodKeysOfSsh(const Entry& action) {
+    if (action.value["executor"].text() != "ssh") return action;
+    return {action.key,
+            arena_.With(action.value,
+                        {{"extra_volumes", {}}, {"projected_sa_volumes", {}}, {"cap_add", {}}})};
   }
 
   void AddAction(const Entry& entry, bool cleanup, Job& job) {
@@ -96,8 +106,9 @@ class Resolver {
     Findings& findings = action.selected ? findings_ : unwanted;
     const Findings::Scope scope(findings, action.id, action.name.origin());
     const size_t first = findings.size();
-    action.whole =
-        ActionTable().Decode(entry, action, arena_, findings) && findings.size() == first;
+    action.whole = ActionTable().Decode(WithoutPodKeysOfSsh(entry), action, arena_, findings) &&
+                   findings.size() == first;
+    action.misspelt = findings.HasSince(first, Rule::kUnknownKey);
     ApplyDefaults(job, action);
     if (!action.selected) return;
     action.parsed_command = ParseCommand(action.command, service_.master->context, findings_);

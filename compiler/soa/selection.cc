@@ -26,7 +26,8 @@ bool MatchesGlob(string_view glob, string_view text) {
 
 absl::StatusOr<Selector> Selector::Parse(string_view text) {
   std::vector<std::string> parts = absl::StrSplit(absl::StripSuffix(text, "/"), '.');
-  if (parts.size() > 3 || std::ranges::count(parts, "") > 0) {
+  if (parts.size() > 3 || absl::StrContains(absl::StripSuffix(text, "/"), '/') ||
+      std::ranges::count(parts, "") > 0) {
     return absl::InvalidArgumentError(
         Quote(text) + " is no selector; write service, service.job or service.job.action");
   }

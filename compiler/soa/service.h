@@ -30,6 +30,8 @@ struct Action : ActionConfig {
   bool selected = false;
   bool whole = true;  // False if a key or value was wrong, so that more may seem to be.
 
+  bool misspelt = false;  // As for a job.
+
   Executor runs_on = Executor::kKubernetes;
   std::optional<CommandParts> parsed_command;
   Node hostname;
@@ -45,6 +47,7 @@ struct Job : JobConfig {
   string_view id;  // service.job
   std::optional<Schedule> times;
   TimeZone zone;
+  bool misspelt = false;        // It has an unknown key, which may be one that seems to be missing.
   std::vector<Action> actions;  // The cleanup action is last.
 };
 

@@ -153,9 +153,10 @@ class YamlReader {
     const string_view tag = View(scalar.tag);
     const bool plain = scalar.plain_implicit != 0;
     if (plain && text == "<<") return builder_.AddMergeKey(origin);
-    const Node value = plain         ? ResolvePlain(text, dialect_)
-                       : tag.empty() ? Node(text)
-                                     : ResolveTagged(tag, text, dialect_);
+    const Node value = plain ? ResolvePlain(text, dialect_)
+                       : tag.empty() || tag == "tag:yaml.org,2002:binary"
+                           ? Node(text)
+                           : ResolveTagged(tag, text, dialect_);
     if (value.absent()) return BadTag(tag, origin);
     if (!builder_.Add(value.At(origin))) return false;
     return scalar.anchor == nullptr || Define(View(scalar.anchor), {origin, builder_.last()});
@@ -171,7 +172,11 @@ class YamlReader {
   bool Open(Node::Type type, string_view anchor, string_view tag, Origin origin) {
     const string_view standard =
         type == Node::Type::kMap ? YAML_DEFAULT_MAPPING_TAG : YAML_DEFAULT_SEQUENCE_TAG;
-    if (!tag.empty() && tag != "!" && tag != standard) return BadTag(tag, origin);
+    // No key takes these, but a template that nothing uses may hold them.
+    const bool other = type == Node::Type::kMap
+                           ? tag == "tag:yaml.org,2002:set"
+                           : tag == "tag:yaml.org,2002:omap" || tag == "tag:yaml.org,2002:pairs";
+    if (!tag.empty() && tag != "!" && tag != standard && !other) return BadTag(tag, origin);
     open_anchors_.push_back(anchor.empty() ? anchor : arena_.Text(anchor).text());
     return (anchor.empty() || Define(anchor, {origin, {}})) && builder_.Open(type, origin);
   }

@@ -81,7 +81,19 @@ bool TronMayAccept(string_view name, const Node& context) {
   const auto in_word = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '#'; };
   const size_t length = std::ranges::find_if_not(name, in_word) - name.begin();
   const std::optional<CommandPart> base = FindVariable(name.substr(0, length), context);
-  return base && (base->date != nullptr || name.find_first_of(":![.") == length);
+  if (!base || length == name.size()) return false;
+  const string_view rest = name.substr(length + 1);
+  switch (name[length]) {
+    case ':':
+      return rest.find_first_not_of("<>^0123456789.s", rest.find_first_of("<>^") == 1 ? 1 : 0) ==
+             string_view::npos;
+    case '!':
+      return !rest.empty() && absl::StrContains("rsa", rest[0]);
+    case '[':
+      return true;
+    default:
+      return base->date != nullptr && name[length] != '.';
+  }
 }
 
 void ReportUnknownVariable(string_view name, bool after_dollar, Origin origin, const Node& context,
@@ -121,8 +133,12 @@ absl::CivilSecond AddMonths(absl::CivilSecond time, int64_t months) {
 std::optional<CommandParts> ParseCommand(const Node& written, const Node& context,
                                          Findings& findings) {
   if (!written.is_string()) return std::nullopt;
+  // Finding a place takes a search, which a huge command must not repeat for every variable.
+  int searches = 0;
   const auto locate = [&](string_view part) {
-    return written.origin().Narrow(written.text(), part);
+    constexpr int kMostSearches = 100;
+    return ++searches <= kMostSearches ? written.origin().Narrow(written.text(), part)
+                                       : written.origin();
   };
   CommandParts command;
   bool sound = true;

@@ -104,7 +104,13 @@ std::nullopt_t Unexpected(const GrocWords& words, const ScheduleText& source) {
 
 }  // namespace
 
-bool ParseDayLetters(string_view letters, const ScheduleText& source, Schedule& schedule) {
+bool ParseDays(std::span<const string_view> words, const ScheduleText& source, Schedule& schedule) {
+  if (words.empty()) return true;
+  if (words.size() > 1) {
+    source.Report(Rule::kScheduleSurprise, words[1], "Tron ignores the schedule from here on")
+        .Help("write the days as one word, such as MWF");
+  }
+  const string_view letters = words[0];
   schedule.weekdays.reset();
   for (const char letter : letters) {
     const size_t day = kDayLetters.find(absl::ascii_toupper(letter));
@@ -122,11 +128,8 @@ std::optional<Schedule> ParseDaily(string_view text, const ScheduleText& source)
   const std::vector<string_view> words = SplitWords(text);
   Schedule schedule = AtMidnight();
   if (!words.empty() && !ParseClock(words[0], source, schedule)) return std::nullopt;
-  if (words.size() > 1 && !ParseDayLetters(words[1], source, schedule)) return std::nullopt;
-  if (words.size() > 2) {
-    source.Report(Rule::kScheduleSurprise, words[2], "Tron ignores the schedule from here on")
-        .Help("write the days as one word, such as MWF");
-  }
+  if (!words.empty() && !ParseDays(std::span(words).subspan(1), source, schedule))
+    return std::nullopt;
   return schedule;
 }
 

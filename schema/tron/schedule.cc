@@ -64,7 +64,7 @@ std::optional<Schedule> ReadUntyped(const Node& written, Findings& findings) {
   const Node& time = written["start_time"];
   std::optional<Schedule> schedule = ParseDaily(time.text(), {time, findings});
   const Node& days = written["days"];
-  if (schedule && !days.empty() && !ParseDayLetters(days.text(), {days, findings}, *schedule)) {
+  if (schedule && !ParseDays(SplitWords(days.text()), {days, findings}, *schedule)) {
     return std::nullopt;
   }
   return schedule;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "absl/strings/str_split.h"
 #include "schema/tron/schedule.h"
@@ -37,7 +38,7 @@ inline std::vector<string_view> SplitWords(string_view text) {
 std::optional<Schedule> ParseCron(string_view text, const ScheduleText& source);
 // "04:00 MWF"
 std::optional<Schedule> ParseDaily(string_view text, const ScheduleText& source);
-bool ParseDayLetters(string_view letters, const ScheduleText& source, Schedule& schedule);
+bool ParseDays(std::span<const string_view> words, const ScheduleText& source, Schedule& schedule);
 // "1st,3rd monday of jan at 04:00"
 std::optional<Schedule> ParseGroc(string_view text, const ScheduleText& source);
 

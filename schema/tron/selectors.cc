@@ -32,16 +32,22 @@ constexpr Pattern kSelectorKey{
     "^[a-zA-Z0-9][-a-zA-Z0-9_./]*[a-zA-Z0-9]$", IsSelectorKey,
     "a label of two or more letters, digits and -_./ with a letter or digit at each end"};
 
+Shape OperatorShape() {
+  return shapes::OneOf({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});
+}
+
 // The key that holds an operator's operand, if it takes one.
 string_view OperandKey(Operator op) {
   if (op == Operator::kIn || op == Operator::kNotIn) return "values";
   return op == Operator::kGt || op == Operator::kLt ? "value" : "";
 }
 
-bool HasRightOperand(const Node& test, Operator op, Findings& findings) {
+bool HasRightOperand(const Node& test, Operator op, bool loose, Findings& findings) {
   const string_view wanted = OperandKey(op);
   for (const string_view key : {"values", "value"}) {
-    if (key == wanted || test[key].absent()) continue;
+    // The system config has no schema upstream, and Kubernetes' own form has an empty list here.
+    const bool harmless = loose && test[key].is_list() && test[key].empty();
+    if (key == wanted || test[key].absent() || harmless) continue;
     if (test[key].invalid()) return false;
     findings
         .Report(Rule::kConflictingKeys, test.KeyOrigin(key), "the operator ", OperatorName(op),
@@ -60,10 +66,18 @@ bool HasRightOperand(const Node& test, Operator op, Findings& findings) {
 
 }  // namespace
 
+Shape LooseSelectorsShape() {
+  using namespace shapes;
+  Shape test = Object({Required("operator", OperatorShape()),
+                       {"values", Strings(), "For `In` and `NotIn`."},
+                       {"value", Int() | String(), "For `Gt` and `Lt`."}});
+  return MapOf(String() | ListOf(String() | std::move(test)));
+}
+
 Shape SelectorsShape() {
   using namespace shapes;
   Shape test = Object({
-      Required("operator", OneOf({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"})),
+      Required("operator", OperatorShape()),
       {"values", Strings().Unique(), "For `In` and `NotIn`."},
       {"value", Int(), "For `Gt` and `Lt`."},
   });
@@ -77,7 +91,8 @@ Node ResolveLabel(const Node& written) {
   return written;
 }
 
-std::vector<Requirement> ReadRequirements(const Entry& selector, Arena& arena, Findings& findings) {
+std::vector<Requirement> ReadRequirements(const Entry& selector, Arena& arena, Findings& findings,
+                                          bool loose) {
   const std::span<const Node> items = selector.value.items();
   const Node key = ResolveLabel(selector.key);
   if (items.empty()) return {};
@@ -94,10 +109,10 @@ std::vector<Requirement> ReadRequirements(const Entry& selector, Arena& arena, F
       continue;
     }
     const Operator op = ParseOperator(test["operator"].text()).value_or(Operator::kIn);
-    if (!HasRightOperand(test, op, findings)) continue;
+    if (!HasRightOperand(test, op, loose, findings)) continue;
     const Node& bound = test["value"];
-    const Node values = bound.is_int()
-                            ? arena.List({arena.Text(bound.integer()).At(bound.origin())})
+    const Node values = bound.has_value()
+                            ? arena.List({arena.Text(PythonText(bound)).At(bound.origin())})
                             : test["values"].Or(Node::List({}));
     requirements.push_back({key, op, values, items.size() == 1 ? key.origin() : test.origin()});
   }

@@ -11,11 +11,14 @@ namespace tronc {
 
 // A mapping from a label to a string, a list of strings, or a list of operators.
 Shape SelectorsShape();
+// The same as PaaSTA reads it in the system config, where no schema applies.
+Shape LooseSelectorsShape();
 
 // Applies aliases such as `instance_type` and `habitat`.
 Node ResolveLabel(const Node& written);
 
 // The requirements of one conforming selector whose value is a list.
-std::vector<Requirement> ReadRequirements(const Entry& selector, Arena& arena, Findings& findings);
+std::vector<Requirement> ReadRequirements(const Entry& selector, Arena& arena, Findings& findings,
+                                          bool loose = false);
 
 }  // namespace tronc

@@ -81,7 +81,7 @@ Exit Dispatch(const Command& command, const CLI::App& app, const std::string& pa
       return Dispatch(sub, *app.get_subcommand(name), absl::StrCat(path, " ", name));
   }
   if (command.run) return command.run();
-  PrintError(app.help());
+  PrintError(app.help(path == "tronc" ? "" : "tronc"));
   return Exit::kTrouble;
 }
 

@@ -24,6 +24,7 @@ Requirement AnyRequirement(string_view key, Arena& arena) {
   const bool lists = op == Operator::kIn || op == Operator::kNotIn;
   const int count = lists ? *rc::gen::resize(100, rc::gen::inRange(1, 4)) : compares ? 1 : 0;
   std::vector<Node> values;
+  values.reserve(count);
   for (int i = 0; i < count; ++i) {
     values.push_back(
         arena.Text(*rc::gen::element<std::string>("", "a", "b", "0", "1", "2", "3", "01")));

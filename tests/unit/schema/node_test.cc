@@ -59,11 +59,5 @@ TEST(Arena, WithReplacesAddsAndRemoves) {
             R"({"a": 4, "c": 3})");
 }
 
-TEST(Arena, CloneOutlivesItsSource) {
-  Arena arena;
-  const Node clone = arena.Clone(Documents().Yaml("a: [text, 2026-03-01, {b: 1}]"));
-  EXPECT_EQ(CompactJson(clone), R"({"a": ["text", "2026-03-01", {"b": 1}]})");
-}
-
 }  // namespace
 }  // namespace tronc

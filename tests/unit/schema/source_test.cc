@@ -25,7 +25,8 @@ TEST(Origin, NarrowsOnlyWhereTheTextIsVerbatim) {
   const string_view value = "run {x}";
   EXPECT_EQ((Origin{&file, 0, 9}).Narrow(value, value.substr(4)).written(), "{x}");
   const Origin escaped{&file, 10, 12};
-  EXPECT_EQ(escaped.Narrow(value, value.substr(4)), escaped);
+  EXPECT_EQ(escaped.Narrow(value, value.substr(4)).written(), value.substr(4));
+  EXPECT_EQ(escaped.Narrow(value, value), escaped);
 }
 
 }  // namespace

@@ -100,7 +100,10 @@ Exit RenderPools(const Site& site, const PoolsFlags& flags) {
   if (!result.failure.empty()) return Trouble(result.failure);
   PrintAside(result.diagnostics);
   if (!result.passed) return Exit::kFaults;
-  if (result.documents.empty()) PrintError("note: no add-on is both needed and switched on\n");
+  if (result.documents.empty())
+    PrintError(
+        "note: nothing to render: no pool declares an accelerator or taints, or those add-ons are "
+        "off\n");
   PrintObjects(result.documents, format);
   return Exit::kSuccess;
 }
@@ -124,6 +127,11 @@ Exit AuditPools(const Site& site, const PoolsFlags& flags) {
   const std::vector<Diagnostic> diagnostics = DiagnoseSite(site, findings, Triage::Mode::kValidate);
   const bool strict = flags.strict || site.settings().strict;
   const size_t daemons = std::ranges::count(*manifests, "DaemonSet", &Manifest::kind);
+  if (daemons == 0 && site.inventory().machines.empty()) {
+    PrintError(
+        "note: only the pools' definitions were checked; name files with DaemonSets, and Nodes "
+        "with --nodes\n");
+  }
   PrintReport(
       {.command = "pools audit",
        .diagnostics = diagnostics,

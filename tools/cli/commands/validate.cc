@@ -34,14 +34,16 @@ bool HoldsTronFile(const std::string& directory) {
       entries, [](const DirectoryEntry& e) { return ClusterOfFile(e.name).has_value(); });
 }
 
+std::string ParentOf(const std::string& path) { return NormalPath(path + "/.."); }
+
 // pre-commit runs at the top of a repository, which need not be the top of the tree.
 std::string InferSoaDir(const std::vector<std::string>& files) {
   for (const std::string& file : files) {
     std::string directory =
-        Disk().Kind(file) == FileKind::kDirectory ? NormalPath(file) : NormalPath(file + "/..");
-    for (int depth = 0; depth < 3; ++depth, directory = NormalPath(directory + "/..")) {
+        Disk().Kind(file) == FileKind::kDirectory ? NormalPath(file) : ParentOf(file);
+    for (int depth = 0; depth < 3; ++depth, directory = ParentOf(directory)) {
       if (Disk().Kind(JoinPath(directory, kSettingsFile)) == FileKind::kFile) return directory;
-      if (HoldsTronFile(directory)) return NormalPath(directory + "/..");
+      if (HoldsTronFile(directory)) return ParentOf(directory);
       if (directory == ".") break;
     }
   }

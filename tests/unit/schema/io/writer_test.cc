@@ -16,7 +16,10 @@ TEST_F(WriterTest, WritesYamlAsKubectlDoes) {
     args:
     - - "no"
       - 1.0e-05
-    - "two\nlines"
+    - |-
+        two
+        lines
+    - "a\ttab\n"
   volumes: []
   affinity: {}
   priority: null

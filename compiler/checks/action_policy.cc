@@ -3,8 +3,6 @@
 
 #include "absl/strings/match.h"
 #include "compiler/checks/checks.h"
-#include "compiler/plan/names.h"
-#include "compiler/soa/resolve.h"
 #include "schema/suggest.h"
 
 namespace tronc {
@@ -12,99 +10,6 @@ namespace {
 
 constexpr std::array<string_view, 4> kBuildSteps = {"itest", "itest-and-push-to-registry",
                                                     "security-check", "push-to-registry"};
-constexpr std::array<string_view, 12> kWorkloadTypes = {
-    "adhoc",      "cassandracluster", "cassandraclustereks", "eks",
-    "flink",      "flinkeks",         "kafkacluster",        "kubernetes",
-    "monkrelays", "nrtsearchservice", "nrtsearchserviceeks", "paasta_native"};
-
-// PaaSTA looks at secrets, limits and other workloads only in the clusters that it knows.
-bool IsListedCluster(const Service& service, const SystemConfig& system) {
-  return system.clusters.Contains(service.cluster);
-}
-
-void CheckTemplates(const Service& service, Findings& findings) {
-  for (const auto& [key, value] : service.file.entries()) {
-    if (!IsTemplate(key) || value.is_map()) continue;
-    findings
-        .Report(Rule::kInvalidTemplate, key.origin(), "the template ", key.text(),
-                " must be a mapping, not ", DescribeType(value.type()))
-        .Help("put it under a key: `_shared: {name: &anchor value}`");
-  }
-}
-
-void CheckMetadata(const Service& service, const PolicyContext& context) {
-  Findings& findings = context.findings;
-  if (CleanName(service.name.text()).size() > 63) {
-    findings.Report(Rule::kServiceMetadata, {}, "the service's name is too long")
-        .Help("use at most 63 characters, where _ counts as two");
-  }
-  const Node& metadata = service.metadata;
-  if (metadata.absent() || metadata.invalid()) return;
-  const Origin top{metadata.origin().file};
-  for (const string_view key : {"description", "external_link"}) {
-    if (metadata[key].is_string()) continue;
-    findings
-        .Report(Rule::kServiceMetadata, metadata.KeyOrigin(key).Or(top), "service.yaml needs ", key,
-                " as a string")
-        .Help("add ", key, ": \"...\"");
-  }
-  if (const Node& owner = metadata["cost_owner"];
-      owner.is_string() && !kCostOwner.matches(owner.text())) {
-    findings
-        .Report(Rule::kServiceMetadata, owner.origin(), "invalid cost_owner ", Quote(owner.text()))
-        .Help("use ", kCostOwner.expected);
-  }
-  if (service.monitoring.absent() && service.master->found &&
-      IsListedCluster(service, context.system)) {
-    findings
-        .Report(Rule::kServiceMetadata, top, "a service with service.yaml needs monitoring.yaml")
-        .Help("add monitoring.yaml, with a team");
-  }
-}
-
-void CheckTeam(const Service& service, const Job& job, Findings& findings) {
-  const Node& team = job.monitoring["team"];
-  if (service.monitoring.absent() || service.monitoring.invalid() || !job.written.is_map() ||
-      job.monitoring.invalid() || team.has_value() || team.invalid()) {
-    return;
-  }
-  const Findings::Scope scope(findings, job.id, job.name.origin());
-  findings.Report(Rule::kMonitoringTeam, {}, "has no monitoring team")
-      .AboutSubject()
-      .Help("set team in monitoring.yaml, or under the job's monitoring");
-}
-
-void CheckInstanceClashes(const Service& service, const TronFile& file,
-                          const PolicyContext& context) {
-  for (const std::string& name : file.siblings) {
-    const string_view type = string_view(name).substr(0, name.size() - service.cluster.size() - 6);
-    if (std::ranges::count(kWorkloadTypes, type) == 0) continue;
-    const Node instances = context.tree.Read(file.service, name, shapes::Any(), context.findings);
-    for (const Job& job : service.jobs) {
-      for (const Action& action : job.actions) {
-        const Entry* other = instances.Find(action.instance.text());
-        if (other == nullptr || !action.selected) continue;
-        const Findings::Scope scope(context.findings, action.id, action.name.origin());
-        context.findings
-            .Report(Rule::kInstanceClash, {}, "the instance ", Quote(action.instance.text()),
-                    " is also in ", name)
-            .Related(other->key.origin(), "here")
-            .Help("rename one of the two");
-      }
-    }
-  }
-}
-
-void CheckVaultEnvironment(const Service& service, const PolicyContext& context) {
-  const SystemConfig& system = context.system;
-  if (system.vault_cluster_map.invalid() || !system.vault_cluster_map[service.cluster].empty())
-    return;
-  context.findings
-      .Report(Rule::kSystemKeyMissing,
-              system.vault_cluster_map.origin().Or(system.clusters.origin()),
-              "vault_cluster_map has no entry for the cluster ", Quote(service.cluster))
-      .Help("map the cluster to its environment in secret files");
-}
 
 std::vector<string_view> DeploySteps(const Node& pipeline) {
   std::vector<string_view> steps;
@@ -129,7 +34,7 @@ void CheckDeployGroup(const Task& task, const PolicyContext& context) {
   const Node& group = action.expanded_deploy_group;
   const Node file =
       context.tree.Read(action.service.text(), "deploy.yaml", kFile, context.findings);
-  if (group.absent() && action.runs_on != Executor::kSsh && action.whole &&
+  if (group.absent() && action.runs_on != Executor::kSsh && !action.misspelt && !task.job->misspelt &&
       !(file.absent() && action.deployment.file.absent())) {
     context.findings.Report(Rule::kDeployGroup, {}, "has no deploy_group")
         .AboutSubject()
@@ -145,6 +50,19 @@ void CheckDeployGroup(const Task& task, const PolicyContext& context) {
       .Suggest(DidYouMean(group.text(), steps),
                steps.empty() ? "add it to deploy.yaml"
                              : "use " + JoinWords({steps.begin(), steps.end()}, "or"));
+}
+
+// A tree with a MASTER.yaml is a whole one, so a service that it lacks does not exist.
+void CheckServiceExists(const Task& task, const PolicyContext& context) {
+  const Node& name = task.action->service;
+  const SoaTree& tree = context.tree;
+  if (!name.is_string() || name == task.service->name || !task.service->master->found || !task.action->deploy_group.has_value() ||
+      (IsPlainFileName(name.text()) && tree.files().Kind(tree.Path("", name.text())) != FileKind::kMissing)) {
+    return;
+  }
+  const auto services = tree.files().List(tree.root()).value_or(std::vector<DirectoryEntry>());
+  context.findings.Report(Rule::kDeployGroup, name.origin(), "the tree has no service ", Quote(name.text()), ", so its deploy_group ", Quote(task.action->deploy_group.text()), " cannot be found")
+      .Suggest(DidYouMean(name.text(), services, &DirectoryEntry::name), "name a directory of the tree");
 }
 
 void CheckSecret(const SecretVariable& variable, const Task& task, const PolicyContext& context) {
@@ -199,18 +117,9 @@ void CheckRegistry(const Action& action, const PolicyContext& context) {
 
 }  // namespace
 
-void CheckServicePolicy(const Service& service, const TronFile& file,
-                        const PolicyContext& context) {
-  CheckTemplates(service, context.findings);
-  CheckMetadata(service, context);
-  for (const Job& job : service.jobs) CheckTeam(service, job, context.findings);
-  if (!IsListedCluster(service, context.system)) return;
-  CheckVaultEnvironment(service, context);
-  CheckInstanceClashes(service, file, context);
-}
-
 void CheckActionPolicy(const Task& task, const PolicyContext& context) {
-  CheckDeployGroup(task, context);
+  CheckServiceExists(task, context);
+ CheckDeployGroup(task, context);
   CheckRegistry(*task.action, context);
   if (task.action->cleanup || !IsListedCluster(*task.service, context.system)) return;
   for (const SecretVariable& variable : task.secret_env) {
