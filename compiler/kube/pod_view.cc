@@ -7,6 +7,8 @@
 namespace tronc {
 namespace {
 
+constexpr size_t kUsualNeeds = 8;
+
 using Requests = std::vector<Need>;
 
 Need& RequestFor(const Node& resource, Requests& requests) {
@@ -40,6 +42,7 @@ void RaiseTo(const Requests& others, Requests& requests) {
 Requests TotalRequests(const Node& spec) {
   Requests running;
   Requests starting;
+  running.reserve(kUsualNeeds);
   for (const Node& container : spec["initContainers"].items()) {
     Requests with_sidecars = running;
     AddContainer(container, with_sidecars);
@@ -137,7 +140,7 @@ PodView PodView::FromSpec(const Node& spec, bool daemon) {
   pod.alternatives.resize(std::max<size_t>(terms.size(), 1));
   for (size_t i = 0; i < pod.alternatives.size(); ++i) {
     std::vector<Need>& needs = pod.alternatives[i];
-    needs.reserve(12);
+    needs.reserve(kUsualNeeds);
     for (const Entry& selector : spec["nodeSelector"].entries()) {
       const bool unset = selector.value.is_null();  // It reaches the API server as "".
       static constexpr Node kEmpty = "";

@@ -4,7 +4,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "schema/hash.h"
 #include "schema/text.h"
@@ -25,7 +24,10 @@ string_view StripTrailing(string_view text, char c) {
 std::string Dashes(string_view text) {
   std::string name;
   name.reserve(text.size() + 8);
-  for (const char c : text) name.append(c == '_' ? 2 : 1, c == '_' ? '-' : c);
+  for (const char c : text) {
+    if (c == '_') name += '-';
+    name += c == '_' ? '-' : c;
+  }
   if (name.starts_with("--")) name.replace(0, 2, "underscore-");
   return name;
 }
@@ -45,7 +47,15 @@ std::string CutHex(string_view text, size_t limit) {
 
 std::string VolumeName(string_view prefix, string_view text) {
   const std::string dashed = Dashes(StripTrailing(absl::StrCat(prefix, "--", text), '/'));
-  return CutHex(absl::StrReplaceAll(dashed, {{".", "dot-"}, {"/", "slash-"}}), 63);
+  std::string name;
+  for (const char c : dashed) {
+    if (c == '.' || c == '/') {
+      name += c == '.' ? "dot-" : "slash-";
+    } else {
+      name += c;
+    }
+  }
+  return CutHex(name, 63);
 }
 
 std::string SecretName(string_view prefix, string_view owner, string_view name) {

@@ -29,7 +29,8 @@ Node ExpandDeployGroup(const Service& service, const Action& action, Arena& aren
   return expanded.At(group.origin());
 }
 
-Deployment FindDeployment(const Action& action, const ResolveContext& context) {
+Deployment FindDeployment(const Service& service, const Action& action,
+                          const ResolveContext& context) {
   using namespace shapes;
   static const Shape kFile =
       Object({{"v2", Object({{"deployments", MapOf(Any())}}).Open()}}).Open();
@@ -46,9 +47,10 @@ Deployment FindDeployment(const Action& action, const ResolveContext& context) {
   const Node group = Conform(*entry, kGroup, context.arena, findings);
   deployment.image_name = group.invalid() ? group : group["docker_image"];
   deployment.image_version = group["image_version"];
-  deployment.registry =
-      ReadServiceMetadata(context.tree, action.service.text(), findings)["docker_registry"].Or(
-          context.system.docker_registry);
+  const Node metadata = action.service == service.name
+                            ? service.metadata
+                            : ReadServiceMetadata(context.tree, action.service.text(), findings);
+  deployment.registry = metadata["docker_registry"].Or(context.system.docker_registry);
   return deployment;
 }
 
@@ -86,7 +88,7 @@ void ResolveDeployment(const Service& service, const ResolveContext& context, Ac
       ExpandDeployGroup(service, action, context.arena, context.findings);
   FindSharedSecretVolumes(context, action);
   if (action.runs_on == Executor::kSsh) return;
-  action.deployment = FindDeployment(action, context);
+  action.deployment = FindDeployment(service, action, context);
   action.authenticates = Authenticates(action, context);
 }
 

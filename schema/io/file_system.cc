@@ -27,8 +27,8 @@ std::string NormalPath(const std::string& path) {
 }
 
 bool IsPlainFileName(string_view name) {
-  return !name.empty() && name != "." && name != ".." &&
-         name.find_first_of(string_view("/\0", 2)) == string_view::npos;
+  return !name.empty() && name != "." && name != ".." && !absl::StrContains(name, '/') &&
+         !absl::StrContains(name, '\0');
 }
 
 std::string FileSystem::Identity(const std::string& path) const { return NormalPath(path); }

@@ -1,6 +1,7 @@
 #include "schema/kube/names.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -9,12 +10,28 @@
 namespace tronc {
 namespace {
 
-bool IsLowerOrDigit(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
+// Every pod has dozens of names, so characters are classed by a table.
+enum CharacterClass : uint8_t { kInDns = 1, kEndsDns = 2, kInLabel = 4, kEndsLabel = 8 };
 
-bool IsDnsPart(string_view text) {
-  return !text.empty() && IsLowerOrDigit(text.front()) && IsLowerOrDigit(text.back()) &&
-         std::ranges::all_of(text, [](char c) { return IsLowerOrDigit(c) || c == '-'; });
+constexpr std::array<uint8_t, 256> kCharacterClasses = [] {
+  std::array<uint8_t, 256> classes{};
+  for (size_t c = 'a'; c <= 'z'; ++c) classes[c] = kInDns | kEndsDns | kInLabel | kEndsLabel;
+  for (size_t c = '0'; c <= '9'; ++c) classes[c] = classes['a'];
+  for (size_t c = 'A'; c <= 'Z'; ++c) classes[c] = kInLabel | kEndsLabel;
+  classes['-'] = kInDns | kInLabel;
+  classes['_'] = classes['.'] = kInLabel;
+  return classes;
+}();
+
+uint8_t ClassesOf(char c) { return kCharacterClasses[static_cast<unsigned char>(c)]; }
+
+bool IsWordOf(string_view text, uint8_t inside, uint8_t ends) {
+  if (text.empty()) return false;
+  for (const char c : text) inside &= ClassesOf(c);
+  return inside != 0 && (ends & ClassesOf(text.front()) & ClassesOf(text.back())) != 0;
 }
+
+bool IsDnsPart(string_view text) { return IsWordOf(text, kInDns, kEndsDns); }
 
 bool IsDnsLabel(string_view text) { return text.size() <= 63 && IsDnsPart(text); }
 
@@ -28,11 +45,7 @@ bool IsDnsSubdomain(string_view text) {
 }
 
 bool IsLabelValue(string_view text) {
-  const auto inner = [](char c) {
-    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
-  };
-  return text.empty() || (text.size() <= 63 && absl::ascii_isalnum(text.front()) &&
-                          absl::ascii_isalnum(text.back()) && std::ranges::all_of(text, inner));
+  return text.empty() || (text.size() <= 63 && IsWordOf(text, kInLabel, kEndsLabel));
 }
 
 bool IsLabelKey(string_view text) {

@@ -20,7 +20,7 @@ TEST(SourceFile, CountsColumnsInCharacters) {
   EXPECT_EQ((Origin{&file, 7, 1}).ToString(), "f:2");
 }
 
-TEST(Origin, NarrowsOnlyWhereTheTextIsVerbatim) {
+TEST(Origin, NarrowsUnlessAnEscapeHidesThePart) {
   const SourceFile file("f", R"("run {x}" "r\x75n {x}")");
   const string_view value = "run {x}";
   EXPECT_EQ((Origin{&file, 0, 9}).Narrow(value, value.substr(4)).written(), "{x}");
