@@ -23,7 +23,7 @@ struct Goal {
 
 // Everything in it but the findings lives in its arena.
 struct Build {
-  Arena arena{size_t{128} << 10};
+  Arena arena{size_t{32} << 10};
   Findings findings;
   Service service;
   std::vector<CompiledJob> jobs;

@@ -23,7 +23,8 @@ constexpr string_view kDigits = "0123456789";
 constexpr string_view kSpacedDigits = "0123456789_";
 
 bool MadeOf(string_view text, string_view alphabet) {
-  return text.find_first_not_of(alphabet) == string_view::npos;
+  // find_first_not_of would first build a table, which costs more than these short texts do.
+  return std::ranges::all_of(text, [&](char c) { return absl::StrContains(alphabet, c); });
 }
 
 // `word` in lower case, Capitalised or in UPPER case.
@@ -32,7 +33,20 @@ bool IsWord(string_view text, string_view word) {
   return text.substr(1) == word.substr(1) || std::ranges::none_of(text, absl::ascii_islower);
 }
 
+// Nearly every short key and value is turned away here, by its length and its first two letters.
+bool MayBeWord(string_view text) {
+  if (text.size() < 2 || text.size() > 5) return text.size() < 2;
+  constexpr std::array<string_view, 6> kStarts = {"", "", "onno", "yeof", "nutr", "fa"};
+  const string_view starts = kStarts[text.size()];
+  const auto lower = [&](size_t i) { return static_cast<char>(text[i] | ' '); };
+  for (size_t i = 0; i < starts.size(); i += 2) {
+    if (starts[i] == lower(0) && starts[i + 1] == lower(1)) return true;
+  }
+  return false;
+}
+
 std::optional<Node> ResolveWord(string_view text, Dialect dialect) {
+  if (!MayBeWord(text)) return std::nullopt;
   if (text.empty() || text == "~" || IsWord(text, "null")) return Node::Null();
   if (IsWord(text, "true") || IsWord(text, "yes") || IsWord(text, "on")) return true;
   if (IsWord(text, "false") || IsWord(text, "no") || IsWord(text, "off")) return false;
@@ -172,6 +186,9 @@ constexpr auto kOrdinary = [] {
 }();
 
 bool HasOnlyPlainCharacters(string_view text) {
+  bool ordinary = true;
+  for (const char c : text) ordinary &= kOrdinary[static_cast<unsigned char>(c)];
+  if (ordinary) return true;
   for (size_t i = 0; i < text.size(); ++i) {
     if (kOrdinary[static_cast<unsigned char>(text[i])]) continue;
     if (text[i] == ':' && i + 1 < text.size() && text[i + 1] != ' ') continue;

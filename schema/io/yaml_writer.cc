@@ -3,7 +3,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "schema/io/scalar.h"
@@ -14,20 +13,6 @@ namespace {
 
 bool IsBlock(const Node& node) { return (node.is_map() || node.is_list()) && !node.empty(); }
 
-void AppendInline(const Node& node, std::string& out) {
-  if (node.is_string() && !IsSafeUnquoted(node.text())) {
-    AppendQuoted(node.text(), out);
-  } else if (node.is_string() || node.type() == Node::Type::kTimestamp) {
-    out.append(node.text().data(), node.size());
-  } else if (node.is_map() || node.is_list()) {
-    out += node.is_map() ? "{}" : "[]";
-  } else if (!std::isfinite(node.number())) {
-    out += std::isnan(node.number()) ? ".nan" : node.number() < 0 ? "-.inf" : ".inf";
-  } else {
-    out += ScalarLiteral(node);
-  }
-}
-
 // Several lines of plain ASCII, with no white space that a reader would take for layout.
 bool SuitsLiteralStyle(string_view text) {
   return absl::StrContains(text, '\n') && absl::ascii_isgraph(text[0]) &&
@@ -35,56 +20,105 @@ bool SuitsLiteralStyle(string_view text) {
          std::ranges::all_of(text, [](char c) { return c == '\n' || absl::ascii_isprint(c); });
 }
 
-void AppendLiteral(string_view text, size_t indent, std::string& out) {
-  out += absl::ConsumeSuffix(&text, "\n") ? "|\n" : "|-\n";
-  for (const string_view line : absl::StrSplit(text, '\n')) {
-    out.append(line.empty() ? 0 : indent, ' ').append(line.data(), line.size()).push_back('\n');
-  }
-}
+// A document is thousands of tiny pieces. std::string::append is a library call for each, so the
+// writer keeps the string long and moves a cursor through it.
+class YamlWriter {
+ public:
+  explicit YamlWriter(std::string& out) : out_(out), size_(out.size()) {}
+  ~YamlWriter() { out_.resize(size_); }
+  YamlWriter(const YamlWriter&) = delete;
+  YamlWriter& operator=(const YamlWriter&) = delete;
 
-void AppendBlock(const Node& node, size_t indent, std::string& out);
-
-void AppendEntry(const Entry& entry, size_t indent, std::string& out) {
-  const bool long_key = entry.key.size() > kLongestImplicitKey;
-  if (long_key) out += "? ";
-  AppendInline(entry.key, out);
-  if (long_key) out.append(1, '\n').append(indent, ' ');
-  out += ':';
-  if (IsBlock(entry.value)) {
-    // A list stands at the indentation of its key.
-    indent += entry.value.is_map() ? 2 : 0;
-    out += '\n';
-    out.append(indent, ' ');
-  } else {
-    out += ' ';
-  }
-  AppendBlock(entry.value, indent, out);
-}
-
-// The first line is already indented.
-void AppendBlock(const Node& node, size_t indent, std::string& out) {
-  if (node.is_string() && SuitsLiteralStyle(node.text())) {
-    AppendLiteral(node.text(), indent + 2, out);
-    return;
-  }
-  if (!IsBlock(node)) {
-    AppendInline(node, out);
-    out += '\n';
-    return;
-  }
-  for (size_t i = 0; i < node.size(); ++i) {
-    if (i > 0) out.append(indent, ' ');
-    if (node.is_map()) {
-      AppendEntry(node.entries()[i], indent, out);
-    } else {
-      out += "- ";
-      AppendBlock(node.items()[i], indent + 2, out);
+  // The first line is already indented.
+  void Block(const Node& node, size_t indent) {
+    if (!IsBlock(node)) {
+      Line(node, indent);
+      return;
+    }
+    for (size_t i = 0; i < node.size(); ++i) {
+      if (i > 0) Indent(indent);
+      if (node.is_map()) {
+        KeyAndValue(node.entries()[i], indent);
+      } else {
+        Put("- ");
+        Block(node.items()[i], indent + 2);
+      }
     }
   }
-}
+
+ private:
+  char* Reserve(size_t count) {
+    constexpr size_t kStep = 4096;
+    if (size_ + count > out_.size()) out_.resize(size_ + count + kStep);
+    size_ += count;
+    return out_.data() + size_ - count;
+  }
+  void Put(string_view text) { std::copy(text.begin(), text.end(), Reserve(text.size())); }
+  void Indent(size_t count) { std::fill_n(Reserve(count), count, ' '); }
+
+  void Inline(const Node& node) {
+    if (node.is_string() && !IsSafeUnquoted(node.text())) {
+      quoted_.clear();
+      AppendQuoted(node.text(), quoted_);
+      Put(quoted_);
+    } else if (node.is_string() || node.type() == Node::Type::kTimestamp) {
+      Put(node.text());
+    } else if (node.is_map() || node.is_list()) {
+      Put(node.is_map() ? "{}" : "[]");
+    } else if (!std::isfinite(node.number())) {
+      Put(std::isnan(node.number()) ? ".nan" : node.number() < 0 ? "-.inf" : ".inf");
+    } else {
+      Put(ScalarLiteral(node));
+    }
+  }
+
+  void Literal(string_view text, size_t indent) {
+    Put(absl::ConsumeSuffix(&text, "\n") ? "|\n" : "|-\n");
+    for (const string_view line : absl::StrSplit(text, '\n')) {
+      Indent(line.empty() ? 0 : indent);
+      Put(line);
+      Put("\n");
+    }
+  }
+
+  void Line(const Node& node, size_t indent) {
+    if (node.is_string() && IsSafeUnquoted(node.text())) {
+      Put(node.text());
+    } else if (node.is_string() && SuitsLiteralStyle(node.text())) {
+      Literal(node.text(), indent + 2);
+      return;
+    } else {
+      Inline(node);
+    }
+    Put("\n");
+  }
+
+  void KeyAndValue(const Entry& entry, size_t indent) {
+    const bool long_key = entry.key.size() > kLongestImplicitKey;
+    if (long_key) Put("? ");
+    Inline(entry.key);
+    if (long_key) {
+      Put("\n");
+      Indent(indent);
+    }
+    if (IsBlock(entry.value)) {
+      // A list stands at the indentation of its key.
+      indent += entry.value.is_map() ? 2 : 0;
+      Put(":\n");
+      Indent(indent);
+    } else {
+      Put(": ");
+    }
+    Block(entry.value, indent);
+  }
+
+  std::string& out_;
+  size_t size_;
+  std::string quoted_;
+};
 
 }  // namespace
 
-void AppendYaml(const Node& node, std::string& out) { AppendBlock(node, 0, out); }
+void AppendYaml(const Node& node, std::string& out) { YamlWriter(out).Block(node, 0); }
 
 }  // namespace tronc

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   // kernel in between takes a tenth of a run.
   constexpr int kSpareBytes = 4 << 20;
   mallopt(M_TOP_PAD, kSpareBytes);
+  mallopt(M_MMAP_THRESHOLD, kSpareBytes);
   mallopt(M_TRIM_THRESHOLD, 2 * kSpareBytes);
 #endif
   // A closed pipe or a size limit then fails the write, which is reported like any other failure.
