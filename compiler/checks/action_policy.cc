@@ -34,8 +34,8 @@ void CheckDeployGroup(const Task& task, const PolicyContext& context) {
   const Node& group = action.expanded_deploy_group;
   const Node file =
       context.tree.Read(action.service.text(), "deploy.yaml", kFile, context.findings);
-  if (group.absent() && action.runs_on != Executor::kSsh && !action.misspelt && !task.job->misspelt &&
-      !(file.absent() && action.deployment.file.absent())) {
+  if (group.absent() && action.runs_on != Executor::kSsh && !action.misspelt &&
+      !task.job->misspelt && !(file.absent() && action.deployment.file.absent())) {
     context.findings.Report(Rule::kDeployGroup, {}, "has no deploy_group")
         .AboutSubject()
         .Help("set deploy_group on the action or its job");
@@ -56,13 +56,18 @@ void CheckDeployGroup(const Task& task, const PolicyContext& context) {
 void CheckServiceExists(const Task& task, const PolicyContext& context) {
   const Node& name = task.action->service;
   const SoaTree& tree = context.tree;
-  if (!name.is_string() || name == task.service->name || !task.service->master->found || !task.action->deploy_group.has_value() ||
-      (IsPlainFileName(name.text()) && tree.files().Kind(tree.Path("", name.text())) != FileKind::kMissing)) {
+  if (!name.is_string() || name == task.service->name || !task.service->master->found ||
+      !task.action->deploy_group.has_value() ||
+      (IsPlainFileName(name.text()) &&
+       tree.files().Kind(tree.Path("", name.text())) != FileKind::kMissing)) {
     return;
   }
   const auto services = tree.files().List(tree.root()).value_or(std::vector<DirectoryEntry>());
-  context.findings.Report(Rule::kDeployGroup, name.origin(), "the tree has no service ", Quote(name.text()), ", so its deploy_group ", Quote(task.action->deploy_group.text()), " cannot be found")
-      .Suggest(DidYouMean(name.text(), services, &DirectoryEntry::name), "name a directory of the tree");
+  context.findings
+      .Report(Rule::kDeployGroup, name.origin(), "the tree has no service ", Quote(name.text()),
+              ", so its deploy_group ", Quote(task.action->deploy_group.text()), " cannot be found")
+      .Suggest(DidYouMean(name.text(), services, &DirectoryEntry::name),
+               "name a directory of the tree");
 }
 
 void CheckSecret(const SecretVariable& variable, const Task& task, const PolicyContext& context) {
@@ -119,7 +124,7 @@ void CheckRegistry(const Action& action, const PolicyContext& context) {
 
 void CheckActionPolicy(const Task& task, const PolicyContext& context) {
   CheckServiceExists(task, context);
- CheckDeployGroup(task, context);
+  CheckDeployGroup(task, context);
   CheckRegistry(*task.action, context);
   if (task.action->cleanup || !IsListedCluster(*task.service, context.system)) return;
   for (const SecretVariable& variable : task.secret_env) {

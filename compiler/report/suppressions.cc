@@ -35,7 +35,12 @@ int EndOfBlock(const SourceFile& file, int line) {
 }  // namespace
 
 Suppressions::Suppressions(const SourceFile& file) {
-  if (!absl::StrContains(file.text(), "tronc:") || file.path().ends_with(".json")) return;
+  // Finding comments takes a second parse, and looking for one character is quickest of all.
+  const size_t first_comment = file.text().find('#');
+  if (first_comment == string_view::npos ||
+      file.text().find("tronc:", first_comment) == string_view::npos ||
+      file.path().ends_with(".json"))
+    return;
   for (const Origin comment : FindYamlComments(file)) Read(comment);
 }
 

@@ -121,6 +121,24 @@ void ReportUnknownVariable(string_view name, bool after_dollar, Origin origin, c
   }
 }
 
+// Only the directives of kDateFormats. absl::FormatTime would go by way of a time zone, which is
+// slow.
+std::string FormatClock(string_view format, absl::CivilSecond clock) {
+  std::string text;
+  for (size_t i = 0; i < format.size(); ++i) {
+    if (format[i] != '%') {
+      text += format[i];
+    } else if (format[++i] == 'Y') {
+      absl::StrAppend(&text, clock.year());
+    } else {
+      const std::array fields = {clock.month(), clock.day(), clock.hour(), clock.minute()};
+      absl::StrAppend(&text,
+                      absl::Dec(fields[string_view("mdHM").find(format[i])], absl::kZeroPad2));
+    }
+  }
+  return text;
+}
+
 absl::CivilSecond AddMonths(absl::CivilSecond time, int64_t months) {
   const absl::CivilMonth month = absl::CivilMonth(time) + months;
   const int last_day = (absl::CivilDay(month + 1) - 1).day();
@@ -196,8 +214,7 @@ std::string RenderDate(const CommandPart& part, absl::Time time, absl::TimeZone 
   if (part.date->strftime.empty()) {
     return absl::StrCat(absl::CivilDay(clock) - absl::CivilDay(1, 1, 1) + 1);
   }
-  const absl::TimeZone utc = absl::UTCTimeZone();
-  return absl::FormatTime(part.date->strftime, absl::FromCivil(clock, utc), utc);
+  return FormatClock(part.date->strftime, clock);
 }
 
 }  // namespace tronc
