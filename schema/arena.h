@@ -40,6 +40,12 @@ class Arena {
     return Node::List({items, size});
   }
 
+  // A list of the strings, whose text is not copied.
+  template <typename Range>
+  Node Strings(const Range& strings) {
+    return ListOf(strings, [](const auto& text) { return Node(text); });
+  }
+
   // `map` with these entries set. An absent value removes its key.
   Node With(const Node& map, std::initializer_list<Entry> entries);
 

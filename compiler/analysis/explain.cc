@@ -40,7 +40,7 @@ void AddRequirements(const Placement& placement, Explanation& explanation) {
 void AddOtherDemands(const CompiledAction& compiled, std::vector<Demand>& others) {
   const Task& task = compiled.task;
   for (const auto& [resource, amount] :
-       compiled.pod["spec"]["containers"].items()[0]["resources"]["limits"].entries()) {
+       MainContainer(compiled.pod)["resources"]["limits"].entries()) {
     others.push_back(
         {absl::StrCat(amount.text(), " ", resource.text()), "resources", LineOf(amount.origin())});
   }

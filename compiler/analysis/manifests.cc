@@ -77,11 +77,9 @@ absl::StatusOr<std::vector<Manifest>> ReadManifests(std::span<const std::string>
 }
 
 std::vector<std::string> ManifestCheck::NodesOf(const CheckedObject& object) const {
-  std::vector<std::string> names;
-  for (size_t i = 0; object.fit && i < object.fit->nodes.size(); ++i) {
-    if (object.fit->nodes[i]) names.emplace_back(site->inventory().machines[i].name.text());
-  }
-  return names;
+  if (!object.fit) return {};
+  const std::vector<string_view> names = site->inventory().NamesOf(object.fit->nodes);
+  return {names.begin(), names.end()};
 }
 
 absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std::string> paths) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "compiler/checks/checks.h"
+#include "compiler/emit/pod.h"
 
 namespace tronc {
 namespace {
@@ -41,7 +42,7 @@ void CheckText(const Node& written, std::span<const Node> env, Findings& finding
 }  // namespace
 
 void CheckExpansion(const Task& task, const Node& pod, Findings& findings) {
-  const std::span<const Node> env = pod["spec"]["containers"].items()[0]["env"].items();
+  const std::span<const Node> env = MainContainer(pod)["env"].items();
   CheckText(task.action->command, env, findings);
   for (const Entry& variable : task.action->env.entries()) CheckText(variable.value, env, findings);
 }

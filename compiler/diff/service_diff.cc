@@ -62,8 +62,7 @@ ActionDiff::Side DescribeSide(const CompiledAction& compiled) {
 void AddReachChanges(ActionDiff& diff, const ActionDiff::Side& before,
                      const ActionDiff::Side& after, Arena& arena) {
   const auto zones = [&](const ActionDiff::Side& side) {
-    return CompactJson(
-        arena.ListOf(side.zones, [](const std::string& zone) { return Node(zone); }));
+    return CompactJson(arena.Strings(side.zones));
   };
   if (before.verdict != after.verdict) {
     diff.changes.push_back({"verdict", CompactJson(VerdictName(before.verdict)),

@@ -17,8 +17,7 @@ constexpr std::array<string_view, 3> kImageVariables = {"PAASTA_DOCKER_IMAGE", "
                                                         "PAASTA_IMAGE_VERSION"};
 
 Node SortedStrings(std::vector<string_view> texts, Arena& arena) {
-  return arena.ListOf(ValueSet::Only(std::move(texts)).values(),
-                      [](string_view text) { return Node(text); });
+  return arena.Strings(ValueSet::Only(std::move(texts)).values());
 }
 
 Node AsSet(const Node& list, Arena& arena) {
@@ -134,7 +133,7 @@ Node PodMeaning(const CompiledAction& compiled, bool with_image, Arena& arena) {
   if (!compiled.pod.has_value()) return SettingsMeaning(*compiled.task.action, arena);
   const Task& task = compiled.task;
   const Node& spec = compiled.pod["spec"];
-  const Node& container = spec["containers"].items()[0];
+  const Node& container = MainContainer(compiled.pod);
   return arena.Map({
       {"image", with_image ? task.image.UnlessEmpty() : Node()},
       {"resources", container["resources"]["limits"]},

@@ -73,7 +73,8 @@ std::vector<Use> FindUses(Feature feature, const Task& task) {
       uses.At(action.executor.origin(), "a Spark driver", action.runs_on == Executor::kSpark);
       break;
     case Feature::kLastSuccess:
-      for (const CommandPart& part : action.parsed_command.value_or(CommandParts())) {
+      if (!action.parsed_command) break;
+      for (const CommandPart& part : *action.parsed_command) {
         uses.At(part.origin, part.text, part.kind == CommandPart::Kind::kLastSuccess);
       }
       break;

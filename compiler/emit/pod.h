@@ -17,6 +17,8 @@ struct Run {
 
 Node BuildPod(const Task& task, const Run& run, Arena& arena, Findings& findings);
 
+inline const Node& MainContainer(const Node& pod) { return pod["spec"]["containers"].items()[0]; }
+
 // The text of one piece of a command.
 std::string RenderPart(const CommandPart& part, const Task& task, const Run& run);
 

@@ -5,15 +5,6 @@
 #include "schema/kube/names.h"
 
 namespace tronc {
-namespace {
-
-template <typename Requirements>
-Node BuildTerm(const Requirements& requirements, Arena& arena) {
-  const auto convert = [&](const Requirement& requirement) { return requirement.ToNode(arena); };
-  return arena.Map({{"matchExpressions", arena.ListOf(requirements, convert)}});
-}
-
-}  // namespace
 
 Node BuildNodeSelector(const Placement& placement, Arena& arena) {
   std::vector<Entry> entries;
@@ -27,17 +18,12 @@ Node BuildNodeSelector(const Placement& placement, Arena& arena) {
 // Terms are alternatives, so every requirement goes in one. An empty term would match no node.
 Node BuildAffinity(const Placement& placement, Arena& arena) {
   if (placement.affinities.empty() && placement.preferences.empty()) return {};
-  const Node required = placement.affinities.empty()
-                            ? Node()
-                            : arena.Map({{"nodeSelectorTerms",
-                                          arena.List({BuildTerm(placement.affinities, arena)})}});
+  const Node terms =
+      placement.affinities.empty() ? Node() : arena.List({BuildTerm(placement.affinities, arena)});
   const Node preferred = arena.ListOf(placement.preferences, [&](const Placement::Preference& one) {
     return arena.Map({{"weight", one.weight}, {"preference", BuildTerm(one.requirements, arena)}});
   });
-  return arena.Map(
-      {{"nodeAffinity", arena.Map({{"requiredDuringSchedulingIgnoredDuringExecution", required},
-                                   {"preferredDuringSchedulingIgnoredDuringExecution",
-                                    preferred.UnlessEmpty()}})}});
+  return BuildNodeAffinity(terms, preferred, arena);
 }
 
 Node SpreadLabels(const Task& task, Arena& arena) {

@@ -129,8 +129,6 @@ LateCommand DeferCommand(const Task& task, const CommandParts& parts, const RunC
 
 }  // namespace
 
-const Node& MainContainer(const Node& pod) { return pod["spec"]["containers"].items()[0]; }
-
 Node WithMainContainer(const Node& pod, const Node& container, Arena& arena) {
   return arena.With(pod,
                     {{"spec", arena.With(pod["spec"], {{"containers", arena.List({container})}})}});

@@ -18,7 +18,6 @@ struct RunClock {
 // The action's pod as a template, with `metadata` and `spec`.
 Node BuildScheduledPod(const CompiledAction& action, const RunClock& clock, Arena& arena);
 
-const Node& MainContainer(const Node& pod);
 Node WithMainContainer(const Node& pod, const Node& container, Arena& arena);
 
 }  // namespace tronc

@@ -136,6 +136,14 @@ void Flatten(const Node& object, Arena& arena, std::vector<Node>& objects) {
 
 }  // namespace
 
+std::vector<string_view> Inventory::NamesOf(const std::vector<bool>& chosen) const {
+  std::vector<string_view> names;
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    if (chosen[i]) names.push_back(machines[i].name.text());
+  }
+  return names;
+}
+
 std::vector<Node> FlattenLists(const Node& documents, Arena& arena) {
   std::vector<Node> objects;
   for (const Node& document : documents.items()) Flatten(document, arena, objects);

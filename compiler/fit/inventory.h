@@ -32,6 +32,9 @@ struct Inventory {
   bool given = false;
   std::vector<Machine> machines;  // Sorted by name.
   std::vector<Provisioner> provisioners;
+
+  // Of the machines whose index is set, as in a Fit.
+  std::vector<string_view> NamesOf(const std::vector<bool>& chosen) const;
 };
 
 absl::StatusOr<Inventory> ReadInventory(std::span<const std::string> paths, const Reader& reader,

@@ -24,8 +24,7 @@ std::optional<SecretVariable> ReadSecretReference(const Entry& variable, const A
   }
   const Origin origin = variable.value.origin();
   const Node owner = shared ? kSharedOwner : action.service;
-  const std::string secret =
-      SecretName(action.secret_namespace.Or("tron").text(), owner.text(), text);
+  const std::string secret = SecretName(action.secret_namespace.text(), owner.text(), text);
   return SecretVariable{variable.key, arena.Text(secret).At(origin), {text, origin}, owner};
 }
 
@@ -39,8 +38,8 @@ std::vector<SecretVariable> SecretVariables(const Action& action, Arena& arena) 
   for (const Node& entry : action.ssm_secrets.items()) {
     const Node& name = entry["secret_name"];
     const std::string secret = absl::StrCat(
-        action.secret_namespace.Or("tron").text(), "-ssm-secret-", CleanName(action.service.text()),
-        "-", CleanName(action.instance.text()), "-", CleanName(name.text()));
+        action.secret_namespace.text(), "-ssm-secret-", CleanName(action.service.text()), "-",
+        CleanName(action.instance.text()), "-", CleanName(name.text()));
     set({name, arena.Text(CutBase32(secret, 253)).At(name.origin()), name});
   }
   for (const Entry& entry : action.env.entries()) {

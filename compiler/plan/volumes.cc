@@ -50,7 +50,7 @@ void PlanSecretVolumes(Task& task, const PlanContext& context) {
     const bool shared = std::ranges::count(action.shared_secret_volumes, name.text()) > 0;
     const Node owner = shared ? kSharedOwner : action.service;
     const std::string secret =
-        SecretName(action.secret_namespace.Or("tron").text(), owner.text(), name.text());
+        SecretName(action.secret_namespace.text(), owner.text(), name.text());
     task.secret_volumes.push_back({written, context.arena.Text(secret).At(name.origin()), owner});
   }
 }

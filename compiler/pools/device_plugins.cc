@@ -107,16 +107,12 @@ class Plugin {
       if (pool->instance_types.empty()) untyped.insert(pool->name.text());
     }
     const auto term = [&](const Node& key, const std::set<string_view>& values) {
-      const Requirement one{key, Operator::kIn,
-                            arena_.ListOf(values, [](string_view value) { return Node(value); })};
-      return values.empty() ? Node()
-                            : arena_.Map({{"matchExpressions", arena_.List({one.ToNode(arena_)})}});
+      const Requirement one{key, Operator::kIn, arena_.Strings(values)};
+      return values.empty() ? Node() : BuildTerm(std::span(&one, 1), arena_);
     };
     const Node terms =
         arena_.List({term(kInstanceTypeLabel, types), term(rendering_.system.pool_label, untyped)});
-    return arena_.Map(
-        {{"nodeAffinity", arena_.Map({{"requiredDuringSchedulingIgnoredDuringExecution",
-                                       arena_.Map({{"nodeSelectorTerms", terms}})}})}});
+    return BuildNodeAffinity(terms, {}, arena_);
   }
 
   void Deploy(const char* default_image, const Particulars& own) const {

@@ -117,12 +117,8 @@ Node AgentSpec(const NodeGroup& group, const Node& label, std::optional<string_v
              Share(group, settings["request_percent"].Or(2).integer(), settings, arena)},
             {"limits", Share(group, settings["limit_percent"].Or(5).integer(), settings, arena)}})},
   });
-  const Node term =
-      arena.Map({{"matchExpressions",
-                  arena.List({Requirement{label, Operator::kDoesNotExist}.ToNode(arena)})}});
-  const Node unlabelled = arena.Map(
-      {{"nodeAffinity", arena.Map({{"requiredDuringSchedulingIgnoredDuringExecution",
-                                    arena.Map({{"nodeSelectorTerms", arena.List({term})}})}})}});
+  const Node term = BuildTerm(std::array{Requirement{label, Operator::kDoesNotExist}}, arena);
+  const Node unlabelled = BuildNodeAffinity(arena.List({term}), {}, arena);
   return arena.Map({
       {"serviceAccountName", settings["service_account"]},
       {"nodeSelector",

@@ -30,11 +30,10 @@ std::string MakeBaseline(const std::vector<Diagnostic>& diagnostics) {
   });
   Arena arena;
   const Node findings = arena.ListOf(sorted, [&](const Diagnostic* d) {
-    return arena.Map(
-        {{"rule", d->rule},
-         {"message", d->message},
-         {"subjects", arena.ListOf(d->subjects, [](const std::string& s) { return Node(s); })},
-         {"fingerprint", d->fingerprint}});
+    return arena.Map({{"rule", d->rule},
+                      {"message", d->message},
+                      {"subjects", arena.Strings(d->subjects)},
+                      {"fingerprint", d->fingerprint}});
   });
   std::string text;
   AppendJson(arena.Map({{"version", kBaselineVersion}, {"findings", findings}}), text);

@@ -133,6 +133,7 @@ class Resolver {
     action.deploy_group = action.deploy_group.Or(job.deploy_group);
     action.cost_owner = action.cost_owner.Or(job.cost_owner);
     action.pool = ResolvePool(action);
+    action.secret_namespace = action.secret_namespace.Or("tron");
     action.cpus = action.cpus.Or(1);
     action.mem = action.mem.Or(4096);
     action.disk = action.disk.Or(4096);

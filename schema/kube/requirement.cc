@@ -34,6 +34,14 @@ std::optional<Operator> ParseOperator(string_view name) {
   return static_cast<Operator>(found - kOperatorNames.begin());
 }
 
+Node BuildNodeAffinity(const Node& terms, const Node& preferences, Arena& arena) {
+  const Node required = terms.empty() ? Node() : arena.Map({{"nodeSelectorTerms", terms}});
+  return arena.Map(
+      {{"nodeAffinity", arena.Map({{"requiredDuringSchedulingIgnoredDuringExecution", required},
+                                   {"preferredDuringSchedulingIgnoredDuringExecution",
+                                    preferences.UnlessEmpty()}})}});
+}
+
 std::optional<int64_t> ParseLabelInteger(string_view text) {
   if (absl::ConsumePrefix(&text, "+") && absl::StartsWith(text, "-")) return std::nullopt;
   int64_t number = 0;

@@ -27,6 +27,16 @@ struct Requirement {
   Node ToNode(Arena& arena) const;
 };
 
+// A node selector term, which a node matches if it passes every requirement.
+template <typename Requirements>
+Node BuildTerm(const Requirements& requirements, Arena& arena) {
+  const auto convert = [&](const Requirement& requirement) { return requirement.ToNode(arena); };
+  return arena.Map({{"matchExpressions", arena.ListOf(requirements, convert)}});
+}
+
+// A pod's `affinity`. A node must match one of the terms. Either list may be empty or absent.
+Node BuildNodeAffinity(const Node& terms, const Node& preferences, Arena& arena);
+
 // A label value as Gt and Lt read it: a decimal 64-bit integer, so that "010" is ten.
 std::optional<int64_t> ParseLabelInteger(string_view text);
 

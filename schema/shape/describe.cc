@@ -78,8 +78,7 @@ Node ToJsonSchema(const Shape& shape, Arena& arena) {
   const bool closed = !shape.fields.empty() && !shape.open;
   return arena.Map({
       {"type", TypeNames(shape, arena)},
-      {"enum",
-       arena.ListOf(shape.choices, [](string_view choice) { return Node(choice); }).UnlessEmpty()},
+      {"enum", arena.Strings(shape.choices).UnlessEmpty()},
       {"pattern", shape.pattern != nullptr ? Node(shape.pattern->regex) : Node()},
       {shape.min_excluded ? "exclusiveMinimum" : "minimum", Whole(shape.min)},
       {is_list ? "maxItems" : "maximum", length.Or(Whole(shape.max))},

@@ -72,8 +72,7 @@ absl::Status AddKustomization(const std::string& directory, const std::set<std::
   std::string text;
   AppendYaml(arena.Map({{"apiVersion", "kustomize.config.k8s.io/v1beta1"},
                         {"kind", "Kustomization"},
-                        {"resources",
-                         arena.ListOf(names, [](const std::string& name) { return Node(name); })}}),
+                        {"resources", arena.Strings(names)}}),
              text);
   return batch.Add(path, Stamped(kKustomization, "this directory", text));
 }

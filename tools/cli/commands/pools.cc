@@ -73,8 +73,8 @@ std::string PoolsJson(const Pools& pools, bool with_nodes) {
          {"zones", pool.zones.Or(Node::List({}))},
          {"taints",
           arena.ListOf(pool.taints, [&](const Taint& taint) { return taint.ToNode(arena); })},
-         {"actions", StringList(usage.actions, arena)},
-         {"nodes", with_nodes ? StringList(usage.nodes, arena) : Node()}});
+         {"actions", arena.Strings(usage.actions)},
+         {"nodes", with_nodes ? arena.Strings(usage.nodes) : Node()}});
   });
   std::string text;
   AppendJson(arena.Map({{"pools", list}}), text);

@@ -11,22 +11,12 @@ Node DemandsJson(const std::vector<Explanation::Demand>& demands, Arena& arena) 
     const bool on_label = !demand.op.empty();
     return arena.Map({{"key", on_label ? Node(demand.key) : Node()},
                       {"operator", Node(demand.op).UnlessEmpty()},
-                      {"values", on_label ? StringList(demand.values, arena) : Node()},
+                      {"values", on_label ? arena.Strings(demand.values) : Node()},
                       {"text", demand.text},
                       {"source", demand.source},
                       {"file", demand.line.file},
                       {"line", demand.line.number}});
   });
-}
-
-Node NodeNames(const Fit& fit, const Inventory& inventory, Arena& arena) {
-  if (inventory.machines.empty()) return {};
-  std::vector<Node> names;
-  names.reserve(fit.node_count);
-  for (size_t i = 0; i < fit.nodes.size(); ++i) {
-    if (fit.nodes[i]) names.push_back(inventory.machines[i].name);
-  }
-  return arena.List(names);
 }
 
 Node ExplanationJson(const Explanation& action, const Inventory& inventory, Arena& arena) {
@@ -37,29 +27,30 @@ Node ExplanationJson(const Explanation& action, const Inventory& inventory, Aren
   const auto source = [&](const Fit::Source& one) {
     return arena.Map({{"name", one.name},
                       {"verdict", VerdictName(one.verdict)},
-                      {"instance_types", StringList(one.types, arena)},
-                      {"zones", StringList(one.zones, arena)}});
+                      {"instance_types", arena.Strings(one.types)},
+                      {"zones", arena.Strings(one.zones)}});
   };
   const auto rejection = [&](const Fit::Rejection& one) {
     return arena.Map({{"reason", one.reason},
                       {"nodes", CountNode(one.nodes)},
-                      {"instance_types", StringList(one.types, arena)},
-                      {"sources", StringList(one.sources, arena)}});
+                      {"instance_types", arena.Strings(one.types)},
+                      {"sources", arena.Strings(one.sources)}});
   };
-  return arena.Map({{"id", action.id},
-                    {"file", action.line.file},
-                    {"line", action.line.number},
-                    {"pool", action.pool},
-                    {"verdict", VerdictName(action.verdict())},
-                    {"requirements", DemandsJson(action.requirements, arena)},
-                    {"other_needs", DemandsJson(action.others, arena)},
-                    {"skipped", DemandsJson(action.skipped, arena)},
-                    {"nodes", NodeNames(fit, inventory, arena)},
-                    {"zones", arena.Map(zones)},
-                    {"sources", arena.ListOf(fit.sources, source)},
-                    {"rejections", arena.ListOf(fit.rejections, rejection)},
-                    {"doubts", StringList(fit.doubts, arena)},
-                    {"next_runs", StringList(action.next_runs, arena)}});
+  return arena.Map(
+      {{"id", action.id},
+       {"file", action.line.file},
+       {"line", action.line.number},
+       {"pool", action.pool},
+       {"verdict", VerdictName(action.verdict())},
+       {"requirements", DemandsJson(action.requirements, arena)},
+       {"other_needs", DemandsJson(action.others, arena)},
+       {"skipped", DemandsJson(action.skipped, arena)},
+       {"nodes", inventory.machines.empty() ? Node() : arena.Strings(inventory.NamesOf(fit.nodes))},
+       {"zones", arena.Map(zones)},
+       {"sources", arena.ListOf(fit.sources, source)},
+       {"rejections", arena.ListOf(fit.rejections, rejection)},
+       {"doubts", arena.Strings(fit.doubts)},
+       {"next_runs", arena.Strings(action.next_runs)}});
 }
 
 }  // namespace
