@@ -146,6 +146,7 @@ void ReadAffinities(SystemConfig& system, Arena& arena, Findings& findings) {
             .Report(Rule::kSelectorDropped, selector.key.origin(), "this selector of the pool ",
                     Quote(pool.text()), " is dropped, because it is ",
                     selector.value.is_string() ? "a plain string" : "empty")
+            .Loses()
             .Help("write a list of values: [",
                   selector.value.is_string() ? Quote(selector.value.text()) : "a, b", "]");
       }

@@ -11,8 +11,8 @@ bool MayHideAction(const Diagnostic& diagnostic) {
   const auto is_action = [](const Subject& subject) { return !subject.action.empty(); };
   const Stage stage = FindRule(diagnostic.rule)->stage;
   if (diagnostic.rule == Describe(Rule::kMisnamedFile).id) return true;
-  return stage == Stage::kInput && (diagnostic.key_path.ends_with(".pool") ||
-                                    std::ranges::none_of(diagnostic.affects, is_action));
+  return stage <= Stage::kInput && (diagnostic.key_path.ends_with(".pool") ||
+                                    std::ranges::none_of(diagnostic.subjects, is_action));
 }
 
 void AddNodePools(const Platform& platform, PoolList& list) {

@@ -59,7 +59,7 @@ absl::Status AddImagesOf(const Platform& platform, const Selection& selection, T
   if (!report.ok()) return report.status();
   for (const Diagnostic& one : report->diagnostics) {
     if (one.severity != Severity::kError) continue;
-    if (FindRule(one.rule)->stage == Stage::kInput || one.rule == Describe(Rule::kUnknownKey).id)
+    if (FindRule(one.rule)->stage <= Stage::kInput || one.rule == Describe(Rule::kUnknownKey).id)
       images.faults.push_back(one);
   }
   return absl::OkStatus();

@@ -12,6 +12,9 @@ namespace tronc {
 void CheckJobLoads(const Service& service, const Job& job, Findings& findings);
 void CheckActionLaunches(const Task& task, Findings& findings);
 
+// For a run whose last success nobody has given.
+void ReportUnknownLastSuccess(const Task& task, bool may_be_given, Findings& findings);
+
 // ignored_keys.cc: keys that are accepted and have no effect.
 void CheckIgnoredKeys(const Job& job, Findings& findings);
 void CheckIgnoredKeys(const Action& action, const Profile& profile, Findings& findings);
@@ -62,6 +65,11 @@ inline bool IsListedCluster(const Service& service, const SystemConfig& system) 
 }
 void CheckServicePolicy(const Service& service, const TronFile& file, const PolicyContext& context);
 void CheckActionPolicy(const Task& task, const PolicyContext& context);
+
+// other_clusters.cc: jobs whose objects would replace those of another cluster that runs in the
+// same one. With `own_namespace`, the two may be kept apart.
+void CheckOtherClusters(const Service& service, const TronFile& file, bool own_namespace,
+                        const PolicyContext& context);
 
 // pod_security.cc: against the standard that the system config names, if it names one.
 void CheckPodSecurity(const Node& pod, const SystemConfig& system, Findings& findings);

@@ -36,7 +36,8 @@ void CheckText(const Node& written, VariableNames& env, Findings& findings) {
       findings
           .Report(Rule::kKubernetesExpansion, written.origin().Narrow(text, text.substr(at, 2)),
                   "Kubernetes turns $$ into $ before the container starts")
-          .Help("to keep $$, write $$$$");
+          .Help("to keep $$, write $$$$")
+          .Loses();
       return;
     }
     constexpr size_t kLongestName = 256;

@@ -93,8 +93,8 @@ bool AreKnown(std::span<const PodImage> images, const ImageCatalog& catalog) {
   });
 }
 
-std::set<string_view> ReachableArchitectures(const Fit& fit) {
-  std::set<string_view> reachable = fit.architectures;
+std::set<std::string> ReachableArchitectures(const Fit& fit) {
+  std::set<std::string> reachable = fit.architectures;
   reachable.insert(fit.allowed_architectures.begin(), fit.allowed_architectures.end());
   return reachable;
 }

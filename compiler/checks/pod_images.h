@@ -24,7 +24,7 @@ std::vector<PodImage> ImagesOfAction(const CompiledAction& action);
 
 bool AreKnown(std::span<const PodImage> images, const ImageCatalog& catalog);
 
-std::set<string_view> ReachableArchitectures(const Fit& fit);
+std::set<std::string> ReachableArchitectures(const Fit& fit);
 // Those of them that the image is not built for.
 std::vector<std::string> LackingArchitectures(const ImageFacts& facts, const Fit& fit);
 // Whether some node's architecture is not known, and the image lacks a common one.

@@ -41,6 +41,19 @@ void CheckMetadata(const Service& service, const PolicyContext& context) {
                 " as a string")
         .Help("add ", key, ": \"...\"");
   }
+  if (const Entry* flag = metadata.Find("needs_puppet_help");
+      flag != nullptr && !flag->value.is_bool()) {
+    findings
+        .Report(Rule::kServiceMetadata, flag->key.origin(),
+                "needs_puppet_help must be a boolean, not ", DescribeType(flag->value.type()))
+        .Help("write true or false, without quotes");
+  }
+  if (const Node& url = metadata["git_url"]; url.has_value() && !url.is_string()) {
+    findings
+        .Report(Rule::kServiceMetadata, url.origin(), "git_url must be a string, not ",
+                DescribeType(url.type()))
+        .Help("write the repository's address");
+  }
   if (const Node& owner = metadata["cost_owner"];
       (owner.is_string() || owner.is_null()) && !kCostOwner.matches(owner.text())) {
     findings

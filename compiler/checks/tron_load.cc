@@ -94,9 +94,30 @@ void CheckJobLoads(const Service& service, const Job& job, Findings& findings) {
   if (!service.master.found && job.node.origin())
     findings.Skip(Rule::kUnknownNode, "no MASTER.yaml");
   if (job.written.is_map()) CheckNodeExists(job.node, service.master, findings);
+  if (job.written.is_map() && job.time_zone.absent() && service.master.zone_elsewhere) {
+    findings
+        .Report(Rule::kUnknownTimeZone, job.written.KeyOrigin("schedule"),
+                "the job has no time_zone, and the cluster ", Quote(service.cluster),
+                " has no MASTER.yaml to give it one")
+        .Related(service.master.zone_elsewhere, "another cluster is not on UTC")
+        .Help("add tron/", service.cluster, "/MASTER.yaml, or set time_zone on the job");
+  }
   if (job.written_actions.is_map() && job.written["actions"].empty()) {
     findings.Report(Rule::kRefusedValue, job.written.KeyOrigin("actions"), "the job has no actions")
         .Help("add one, or remove the job");
+  }
+}
+
+void ReportUnknownLastSuccess(const Task& task, bool may_be_given, Findings& findings) {
+  if (task.parsed_command == nullptr || !task.has_pod) return;
+  for (const CommandPart& part : *task.parsed_command) {
+    if (part.kind != CommandPart::Kind::kLastSuccess) continue;
+    if (may_be_given) return findings.Skip(Rule::kCannotEmit, "compile needs --var last_success");
+    findings
+        .Report(Rule::kCannotEmit, part.origin,
+                "tronc knows of no earlier run, so it cannot fill in {", part.text, "}")
+        .Help(
+            "pass --var last_success=TIME, or use --runs, which takes the previous scheduled time");
   }
 }
 

@@ -6,8 +6,33 @@
 
 #include "compiler/driver/compile.h"
 #include "compiler/driver/pipeline.h"
+#include "compiler/report/subjects.h"
 
 namespace tronc {
+namespace {
+
+// Each cluster's own system config may send it to the same place as another's.
+absl::Status CheckNamesDiffer(std::span<const std::shared_ptr<const Platform>> platforms,
+                              std::span<const Result> results, const CompileOptions& options) {
+  std::map<std::array<std::string, 4>, const Result*> owners;
+  for (size_t i = 0; i < results.size(); ++i) {
+    const std::string place =
+        options.kube_namespace.empty() ? platforms[i]->kube_namespace() : options.kube_namespace;
+    for (const Document& one : results[i].documents) {
+      if (one.kind.empty() || IsSharedKind(one.kind)) continue;
+      const auto [owner, is_new] =
+          owners.try_emplace({results[i].compute_cluster, place, one.kind, one.name}, &results[i]);
+      if (is_new || owner->second == &results[i]) continue;
+      return absl::FailedPreconditionError(absl::StrCat(
+          "the clusters ", owner->second->cluster, " and ", results[i].cluster, " both put the ",
+          one.kind, " ", one.name, " in the namespace ", place, " of ", results[i].compute_cluster,
+          "; rename ", one.subject, " in one of them, or give each its own namespace"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::Status CheckSelection(const Site& site, const Selection& selection, const Site* other) {
   if (selection.selectors.empty() && selection.services.empty()) return absl::OkStatus();
@@ -63,17 +88,9 @@ void MergeDiagnostics(std::vector<Diagnostic>& diagnostics) {
       merged.push_back(std::move(one));
       continue;
     }
-    Diagnostic& first = merged.back();
-    std::map<std::string, Subject> subjects;
-    for (const Diagnostic* each : {&first, &one}) {
-      for (const Subject& subject : each->affects) subjects.emplace(subject.Id(), subject);
-    }
-    first.subjects.clear();
-    first.affects.clear();
-    for (const auto& [id, subject] : subjects) {
-      first.subjects.push_back(id);
-      first.affects.push_back(subject);
-    }
+    std::vector<Subject> subjects = merged.back().subjects;
+    subjects.insert(subjects.end(), one.subjects.begin(), one.subjects.end());
+    SetSubjects(std::move(subjects), merged.back());
   }
   diagnostics = std::move(merged);
 }
@@ -88,6 +105,11 @@ absl::StatusOr<std::vector<Result>> CompileAllClusters(const Site& site,
     if (!result.ok()) return result.status();
     results.push_back(*std::move(result));
   }
+  const auto is_idle = [](const Result& one) { return one.passed && one.documents.empty(); };
+  if (!options.runs.empty() && std::ranges::all_of(results, is_idle))
+    return absl::NotFoundError(absl::StrCat("no cluster has a run on ", options.runs));
+  if (absl::Status status = CheckNamesDiffer(*platforms, results, options); !status.ok())
+    return status;
   if (!options.keep_going && !std::ranges::all_of(results, &Result::passed)) {
     for (Result& result : results) result.documents.clear();
   }

@@ -18,6 +18,7 @@ namespace {
 
 SparkReader SparkReaderOf(const Goal& goal) {
   if (goal.target == nullptr) return SparkReader::kChecks;
+  if (goal.target == &kPodTarget) return SparkReader::kTronsPod;
   return goal.target->for_tron ? SparkReader::kTron : SparkReader::kKubernetes;
 }
 
@@ -36,6 +37,9 @@ class ServiceBuilder {
     const Findings::Scope scope(findings_, service.subject, service.name.origin());
     CheckSharedActions(service, findings_);
     if (goal_.checks_policy && service.file.is_map()) CheckServicePolicy(service, file, policy_);
+    if (goal_.target != nullptr && !goal_.for_tron() &&
+        (!goal_.target->one_run || goal_.backfill != nullptr))
+      CheckOtherClusters(service, file, goal_.own_namespace || platform_.has_own_system(), policy_);
     StartPart();
     for (const Job& job : service.jobs) {
       if (take_part && pods_in_part_ >= kPodsInPart) {
@@ -67,7 +71,7 @@ class ServiceBuilder {
     if (goal_.backfill != nullptr) {
       for (size_t i = 0; i < build_.runs.size(); ++i) EmitRuns(build_.jobs[i], build_.runs[i]);
     } else {
-      (goal_.target != nullptr ? *goal_.target : kPodTarget).emit(emission);
+      (goal_.target != nullptr ? goal_.target->emit : EmitPods)(emission);
     }
     if (goal_.service_accounts) EmitServiceAccounts(emission, platform_.system().spark.in_cluster);
     if (goal_.for_tron()) return;
@@ -86,7 +90,8 @@ class ServiceBuilder {
     const std::vector<const Action*> actions = ChooseActions(job);
     if (actions.empty() && !goal_.start_at.empty()) return;
     if (goal_.backfill != nullptr) {
-      std::vector<Run> runs = goal_.backfill->RunsOf(job, actions.size(), goal_.run, build_.tally);
+      std::vector<Run> runs =
+          goal_.backfill->RunsOf(job, actions.size(), goal_.run, build_.tally, findings_);
       if (runs.empty()) return;
       build_.runs.push_back(std::move(runs));
     }
@@ -133,6 +138,8 @@ class ServiceBuilder {
       PlanSparkDriver(compiled.task, {context, goal_.run.kube_namespace, SparkReaderOf(goal_)});
     const Task& task = compiled.task;
     CheckActionLaunches(task, findings_);
+    if (goal_.target != nullptr && goal_.target->one_run && !run.last_success)
+      ReportUnknownLastSuccess(task, /*may_be_given=*/goal_.checks_policy, findings_);
     CheckIgnoredKeys(action, *build_.service.profile, findings_);
     if (goal_.checks_policy && action.written.is_map()) CheckActionPolicy(task, policy_);
     if (!task.has_pod) return compiled;
@@ -145,7 +152,8 @@ class ServiceBuilder {
     Refusals refusals(findings_);
     JudgeOwnPod(compiled, refusals);
     if (task.spark_settings.has_value()) compiled.other_pods = {JudgeExecutors(task, refusals)};
-    if (platform_.settings().SeverityOf(Rule::kPlacementUnknown)) {
+    if (platform_.settings().SeverityOf(Rule::kPlacementUnknown) ||
+        std::ranges::count(goal_.warn, Rule::kPlacementUnknown) > 0) {
       const Fit* worst = compiled.WorstFit();
       const bool own = worst == compiled.fit.get();
       ReportUnknownPlacement(worst, findings_, own ? "" : compiled.other_pods.front().name);
@@ -229,7 +237,8 @@ void BuildService(const Platform& platform, const Goal& goal, ServiceFiles& file
                   const TronFile& file, const FileSelection& selection, Build& build,
                   const std::function<void()>& take_part) {
   build.service = ResolveService(
-      file, selection, {files, platform.system(), goal.moves, build.arena, build.findings});
+      file, selection,
+      {files, platform.system(), goal.moves, goal.context, build.arena, build.findings});
   ResolveSparkDrivers(build.service, platform.system(), build.findings);
   ServiceBuilder(platform, goal, files, build).Compile(file, take_part);
 }

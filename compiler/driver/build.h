@@ -21,6 +21,10 @@ struct Goal {
   bool checks_policy = false;
   bool service_accounts = false;
   Run run{.suffix = "000000"};
+  bool own_namespace = false;  // That of `run` was chosen for this cluster alone.
+  std::vector<Entry> context;  // Variables for commands, beside MASTER's.
+  std::vector<Rule> warn;
+  bool show_secrets = false;
   std::string image;
   std::vector<PoolMove> moves;
   const Backfill* backfill =
@@ -35,6 +39,7 @@ struct Goal {
 // Everything in it but the findings lives in its arenas.
 struct Build {
   Arena arena{size_t{16} << 10};
+  std::string path;
   Findings findings;
   Service service;
   RunTally tally;

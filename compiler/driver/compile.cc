@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compiler/driver/pipeline.h"
+#include "compiler/driver/variables.h"
 #include "compiler/targets/workload.h"
 #include "schema/base/text.h"
 #include "schema/io/writer.h"
@@ -29,7 +30,7 @@ absl::Status CheckOptions(const CompileOptions& options) {
   if (!options.run_suffix.empty() && !kDnsLabel.matches(options.run_suffix)) {
     return must("--run-suffix", kDnsLabel.expected);
   }
-  if (options.run_number < 0) return must("--run-num", "0 or more");
+  if (options.run_number.value_or(0) < 0) return must("--run-num", "0 or more");
   if (Printable(options.image) != options.image || options.image.find(' ') != std::string::npos) {
     return must("--image", "an image reference, with no spaces");
   }
@@ -49,7 +50,7 @@ absl::Status CheckRunOptions(const CompileOptions& options, const Target& target
         absl::StrCat("--emit ", target.name,
                      " writes a schedule; with --runs, use --emit workflow, job or pod"));
   }
-  if (options.run_time || options.run_number != 0) {
+  if (options.run_time || options.run_number) {
     return absl::InvalidArgumentError(
         absl::StrCat("--runs takes each run's time and number from the schedule; leave out ",
                      options.run_time ? "--run-time" : "--run-num"));
@@ -69,37 +70,28 @@ absl::StatusOr<std::unique_ptr<Backfill>> ChooseBackfill(const CompileOptions& o
   return std::make_unique<Backfill>(*days, *std::move(selectors));
 }
 
-// The jobs in which one pod has to wait for another.
-void AddOrderedJobs(const Build& build, std::vector<std::string>& ids) {
-  for (const CompiledJob& job : build.jobs) {
-    if (job.actions.size() < 2) continue;
-    const auto waiters = FindWaiters(job);
-    const auto waits = [&](const CompiledAction& one) {
-      const auto found = waiters.find(one.task.subject);
-      return one.task.has_pod && found != waiters.end() && found->second->has_pod;
-    };
-    if (std::ranges::any_of(job.actions, waits)) ids.emplace_back(job.job->id);
+absl::StatusOr<std::vector<Rule>> FindRules(std::span<const std::string> ids) {
+  std::vector<Rule> rules;
+  for (const std::string& id : ids) {
+    const RuleInfo* rule = FindRule(id);
+    if (rule == nullptr)
+      return absl::InvalidArgumentError("there is no rule " + Quote(id) + "; " + SuggestRule(id));
+    rules.push_back(rule->rule);
   }
+  return rules;
 }
 
-void NoteLostOrder(std::span<const std::vector<std::string>> by_file, Result& result) {
-  std::vector<std::string> ids;
-  for (const std::vector<std::string>& file : by_file)
-    ids.insert(ids.end(), file.begin(), file.end());
-  if (ids.empty()) return;
-  result.notes.push_back(absl::StrCat("actions of ", JoinWords(ids, "and", 3),
-                                      " depend on each other, but their pods all start at once; "
-                                      "use --emit workflow to run them in order"));
-}
-
-Run ChooseRun(const CompileOptions& options) {
-  return {.number = options.run_number,
-          .time = options.run_time
-                      ? absl::FromUnixSeconds(options.run_time->time_since_epoch().count())
-                      : absl::Now(),
+Run ChooseRun(const CompileOptions& options, const LaunchVariables& variables) {
+  const absl::Time time = options.run_time
+                              ? absl::FromUnixSeconds(options.run_time->time_since_epoch().count())
+                              : absl::Now();
+  return {.number = options.run_number.value_or(RunNumberAt(time)),
+          .time = time,
           .suffix = options.run_suffix.empty() && options.runs.empty() ? RandomSuffix()
                                                                        : options.run_suffix,
-          .kube_namespace = options.kube_namespace};
+          .kube_namespace = options.kube_namespace,
+          .last_success = variables.last_success,
+          .job_status = variables.job_status};
 }
 
 struct Written {
@@ -135,8 +127,8 @@ std::set<Subject> FaultySubjects(const Report& report) {
   std::set<Subject> faulty;
   for (const Diagnostic& diagnostic : report.diagnostics) {
     if (!report.Fails(diagnostic)) continue;
-    if (diagnostic.affects.empty()) faulty.emplace();
-    faulty.insert(diagnostic.affects.begin(), diagnostic.affects.end());
+    if (diagnostic.subjects.empty()) faulty.emplace();
+    faulty.insert(diagnostic.subjects.begin(), diagnostic.subjects.end());
   }
   return faulty;
 }
@@ -151,10 +143,7 @@ bool Falls(const Subject& subject, const std::set<Subject>& faulty) {
 
 // Each comes once, and before the pods that need it.
 void HoistServiceAccounts(std::vector<Document>& documents) {
-  const auto is_shared = [](const Document& document) {
-    return document.kind == "ServiceAccount" || document.kind == "Role" ||
-           document.kind == "RoleBinding";
-  };
+  const auto is_shared = [](const Document& document) { return IsSharedKind(document.kind); };
   std::set<std::array<std::string, 3>> seen;
   std::erase_if(documents, [&](const Document& one) {
     return is_shared(one) && !seen.insert({one.kind, one.other_namespace, one.name}).second;
@@ -173,10 +162,18 @@ absl::StatusOr<Result> Compile(const Platform& platform, const CompileOptions& g
   const absl::StatusOr<std::unique_ptr<Backfill>> chosen = ChooseBackfill(options, **target);
   if (!chosen.ok()) return chosen.status();
   Backfill* const backfill = chosen->get();
+  const absl::StatusOr<LaunchVariables> variables =
+      ReadLaunchVariables(options.variables, **target);
+  if (!variables.ok()) return variables.status();
+  const absl::StatusOr<std::vector<Rule>> warn = FindRules(options.warn);
+  if (!warn.ok()) return warn.status();
   Pipeline pipeline(platform, {.target = *target,
                                .images = ImageNeed::kAlways,
                                .service_accounts = options.service_accounts,
-                               .run = ChooseRun(options),
+                               .run = ChooseRun(options, *variables),
+                               .own_namespace = !given.kube_namespace.empty(),
+                               .context = variables->context,
+                               .warn = *warn,
                                .image = options.image,
                                .backfill = backfill,
                                .start_at = options.start_at,
@@ -185,11 +182,11 @@ absl::StatusOr<Result> Compile(const Platform& platform, const CompileOptions& g
     return status;
   std::vector<std::vector<Written>> by_file(pipeline.files().size());
   std::vector<RunTally> tallies(by_file.size());
-  std::vector<std::vector<std::string>> ordered(by_file.size());
+  UnusedVariables unused(variables->context);
   pipeline.Run([&](size_t index, const Build& build) {
     tallies[index] = build.tally;
     if (backfill != nullptr && build.last_part) backfill->Count(build.tally);
-    if (*target == &kPodTarget) AddOrderedJobs(build, ordered[index]);
+    unused.Note(build.service);
     std::string scratch;
     scratch.reserve(size_t{32} << 10);
     for (const Object& object : build.objects)
@@ -204,12 +201,15 @@ absl::StatusOr<Result> Compile(const Platform& platform, const CompileOptions& g
       .compute_cluster = std::string(platform.system().ComputeCluster(pipeline.cluster()))};
   SetReport(*std::move(report), result);
   if (backfill != nullptr) {
-    absl::StatusOr<std::vector<std::string>> notes = backfill->Conclude(tallies, result.passed);
+    absl::StatusOr<std::vector<std::string>> notes =
+        backfill->Conclude(tallies, result.passed && !platform.one_of_several());
     if (!notes.ok()) return notes.status();
     result.notes = *std::move(notes);
   }
   if (!result.passed && !options.keep_going) return result;
-  NoteLostOrder(ordered, result);
+  if (absl::Status status = unused.Check();
+      !status.ok() && result.passed && !platform.one_of_several())
+    return status;
   for (std::vector<Written>& file : by_file) {
     for (auto& [document, subject] : file) {
       if (!Falls(subject, faulty)) result.documents.push_back(std::move(document));

@@ -19,6 +19,7 @@ absl::Status ChooseCluster(const Platform& platform, Clusters clusters, Coverage
                                       "; choose one with --cluster");
   }
   if (cluster.empty() && !found.empty()) cluster = found[0];
+  std::ranges::remove_copy(found, std::back_inserter(coverage.left_out), cluster);
   std::erase_if(coverage.files, [&](const TronFile& file) { return file.cluster != cluster; });
   if (!coverage.files.empty() || found.empty() || platform.one_of_several())
     return absl::OkStatus();

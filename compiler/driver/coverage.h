@@ -18,7 +18,8 @@ struct Coverage {
   std::string cluster;  // Empty: every one.
   // Where files were named, this is the whole tree, since any service may read them.
   std::vector<TronFile> files;
-  Findings findings;  // About the directories.
+  std::vector<std::string> left_out;  // The other clusters.
+  Findings findings;                  // About the directories.
 };
 
 absl::StatusOr<Coverage> ChooseCoverage(Workspace& workspace, const Platform& platform,

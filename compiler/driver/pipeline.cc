@@ -19,6 +19,7 @@ struct Pipeline::Outcome {
   std::vector<NameUse> uses;
   Triggers triggers;
   const SourceFile* source = nullptr;  // Null if it could not be read.
+  std::string unread;                  // Its path, if its jobs are not known.
   Summary summary;
 
   void Keep(Build& build) {
@@ -31,6 +32,7 @@ struct Pipeline::Outcome {
     for (const Object& object : build.objects) NoteName(object, uses);
     if (!build.last_part) return;
     if (build.service.file.is_map()) source = build.service.name.origin().file;
+    if (!build.service.file.is_map() && !build.service.file.is_null()) unread = build.path;
     findings = std::move(build.findings);
   }
 
@@ -68,7 +70,7 @@ bool Pipeline::BuildIfWanted(const TronFile& file, std::optional<Build>& build, 
   const bool in_parts = goal_.in_parts && goal_.target != &kTronfigTarget && !changed_;
   const auto build_with = [&](const std::vector<Selector>& selectors) {
     ServiceFiles files(workspace_);
-    build.emplace();
+    build.emplace().path = workspace_.Path(file.service, TronFileName(file.cluster));
     BuildService(platform_, goal_, files, file,
                  FileSelection(selectors, file.service, file.cluster), *build,
                  in_parts ? take_part : nullptr);
@@ -109,6 +111,10 @@ void Pipeline::AddDirectoryFindings() {
              !FileSelection(coverage_.selectors, finding.subject.service, "").any();
     });
   }
+  for (const Finding& finding : coverage_.findings.all()) {
+    if (finding.rule == Rule::kUnreadableFile)
+      summary_.unread.push_back(finding.place.origin.file->path());
+  }
   findings_.Append(std::move(coverage_.findings));
 }
 
@@ -131,6 +137,7 @@ void Pipeline::Run(absl::FunctionRef<void(size_t, Build&)> visit) {
     if (!outcome.wanted) continue;
     findings_.Append(std::move(outcome.findings));
     ++summary_.files;
+    if (!outcome.unread.empty()) summary_.unread.push_back(outcome.unread);
     for (const auto count :
          {&Summary::actions, &Summary::possible, &Summary::unknown, &Summary::impossible})
       summary_.*count += outcome.summary.*count;
@@ -171,10 +178,16 @@ absl::StatusOr<Report> Pipeline::Finish(bool strict, const Pipeline* other) {
   if (!platform_.one_of_several())
     status = matches_.Check(workspace_, cluster(), other != nullptr ? &other->matches_ : nullptr);
   if (!status.ok()) return status;
-  Triage triage = platform_.MakeTriage({.policy = goal_.checks_policy,
-                                        .output = goal_.target != nullptr || !goal_.checks_policy,
-                                        .for_tron = goal_.for_tron(),
-                                        .strict = strict});
+  const bool upstreams = goal_.for_tron() || goal_.target == &kPodTarget;
+  Triage triage =
+      platform_.MakeTriage({.policy = goal_.checks_policy,
+                            .output = goal_.target != nullptr || !goal_.checks_policy,
+                            .for_tron = goal_.for_tron(),
+                            .own_output = platform_.system().plain() || !upstreams,
+                            .pending_warns = goal_.target == nullptr && !goal_.checks_policy,
+                            .strict = strict,
+                            .show_secrets = goal_.show_secrets,
+                            .warn = goal_.warn});
   triage.Add(findings_);
   if (goal_.checks_policy) triage.AddUnusedSuppressions(wholly_checked_);
   for (const RuleInfo& rule : AllRules()) {
@@ -183,6 +196,12 @@ absl::StatusOr<Report> Pipeline::Finish(bool strict, const Pipeline* other) {
   Report report = std::move(triage).Finish(platform_.inputs().threads);
   summary_.skipped = std::move(report.summary.skipped);
   report.summary = summary_;
+  // A flag is seen at each use, but a setting that narrows every run is soon forgotten.
+  for (const std::string& other : coverage_.left_out) {
+    if (!platform_.one_of_several() && cluster() == platform_.settings().cluster)
+      report.summary.skipped.push_back(
+          {TronFileName(other), ".tronc.ini sets cluster = " + cluster()});
+  }
   if (changed_) status = AddUnreadFiles(report.summary);
   if (!status.ok()) return status;
   return report;

@@ -13,13 +13,13 @@ std::string Platform::kube_namespace() const {
 }
 
 Triage Platform::MakeTriage(Standard standard) const {
-  Triage triage(settings_, inputs_.soa_dir, standard);
+  Triage triage(settings_, inputs_.soa_dir, std::move(standard));
   triage.Add(findings_);
   return triage;
 }
 
 Report Platform::Diagnose(const Findings& others, Standard standard) const {
-  Triage triage = MakeTriage(standard);
+  Triage triage = MakeTriage(std::move(standard));
   triage.Add(others);
   Report report = std::move(triage).Finish(inputs_.threads);
   // That setting shapes only the pods of actions.
@@ -34,9 +34,11 @@ absl::StatusOr<std::shared_ptr<const Platform>> Platform::Load(
 }
 
 absl::StatusOr<std::shared_ptr<const Platform>> Platform::Read(
-    Inputs inputs, std::shared_ptr<const FileSystem> files, bool one_of_several) {
+    Inputs inputs, std::shared_ptr<const FileSystem> files, bool one_of_several,
+    bool has_own_system) {
   const auto platform = std::make_shared<Platform>();
   platform->one_of_several_ = one_of_several;
+  platform->has_own_system_ = has_own_system;
   platform->inputs_ = std::move(inputs);
   platform->files_ = std::move(files);
 

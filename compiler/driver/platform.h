@@ -21,6 +21,8 @@ class Platform {
 
   // Whether other clusters get runs of their own, so that a selector need match nothing here.
   bool one_of_several() const { return one_of_several_; }
+  // Whether its system config is for this cluster alone.
+  bool has_own_system() const { return has_own_system_; }
   // With the settings, the defaults and `{cluster}` filled in.
   const Inputs& inputs() const { return inputs_; }
   const FileSystem& files() const { return *files_; }
@@ -46,9 +48,11 @@ class Platform {
   friend class Site;
 
   static absl::StatusOr<std::shared_ptr<const Platform>> Read(
-      Inputs inputs, std::shared_ptr<const FileSystem> files, bool one_of_several);
+      Inputs inputs, std::shared_ptr<const FileSystem> files, bool one_of_several,
+      bool has_own_system = false);
 
   bool one_of_several_ = false;
+  bool has_own_system_ = false;
   Inputs inputs_;
   std::shared_ptr<const FileSystem> files_;
   Sources sources_;

@@ -28,10 +28,11 @@ std::vector<absl::Time> RunsOfDay(const Schedule& times, absl::CivilDay day, abs
   return times.RunsBetween(StartOfDay(day, zone), StartOfDay(day + 1, zone), zone);
 }
 
-std::optional<absl::Time> LastRunBefore(absl::CivilDay day, const RunTally::Idle& job) {
+std::optional<absl::Time> LastRunBefore(absl::CivilDay day, const Schedule& times,
+                                        absl::TimeZone zone) {
   while ((--day).year() > 1970) {
-    if (!job.times.RunsOn(day)) continue;
-    const std::vector<absl::Time> runs = RunsOfDay(job.times, day, job.zone);
+    if (!times.RunsOn(day)) continue;
+    const std::vector<absl::Time> runs = RunsOfDay(times, day, zone);
     if (!runs.empty()) return runs.back();
   }
   return std::nullopt;
@@ -47,13 +48,28 @@ std::string DescribeDays(const Days& days) {
 std::string DescribeNearestRuns(const RunTally::Idle& job, const Days& days) {
   std::vector<absl::Time> runs =
       job.times.NextRuns(StartOfDay(days.last + 1, job.zone) - absl::Seconds(1), job.zone, 1);
-  if (const auto before = LastRunBefore(days.first, job)) runs.insert(runs.begin(), *before);
+  if (const auto before = LastRunBefore(days.first, job.times, job.zone))
+    runs.insert(runs.begin(), *before);
   if (runs.empty()) return job.id + " never runs";
   std::vector<std::string> times;
   times.reserve(runs.size());
   for (const absl::Time run : runs)
     times.push_back(absl::FormatTime("%a %Y-%m-%d %H:%M %Z", run, job.zone));
   return absl::StrCat(job.id, " runs on ", JoinWords(times, "and", times.size()));
+}
+
+// It would start at once, and again when its time comes.
+void ReportFutureRun(const Job& job, std::span<const Run> runs, absl::Time now,
+                     Findings& findings) {
+  const auto early = std::ranges::upper_bound(runs, now, {}, &Run::time);
+  if (early == runs.end()) return;
+  findings
+      .Report(Rule::kFutureRun, job.schedule["value"].origin().Or(job.schedule.origin()),
+              "is not due until ",
+              absl::FormatTime("%a %Y-%m-%d %H:%M %Z", early->time, job.zone.rules),
+              ", but that run would start now")
+      .AboutSubject()
+      .Help("choose earlier days, or pass --warn future-run to run it ahead of time");
 }
 
 std::string NameJobs(const std::vector<std::string>& ids, string_view one, string_view many) {
@@ -88,24 +104,26 @@ bool Backfill::IsNamed(const Job& job) const {
 }
 
 std::vector<Run> Backfill::RunsOf(const Job& job, size_t pods_each, const Run& model,
-                                  RunTally& tally) const {
+                                  RunTally& tally, Findings& findings) const {
   if (!job.times) return {};
   if (job.enabled.is_false() && !IsNamed(job)) {
     tally.disabled.emplace_back(job.id);
     return {};
   }
+  std::optional<absl::Time> previous = LastRunBefore(days_.first, *job.times, job.zone.rules);
   std::vector<Run> runs;
   for (absl::CivilDay day = days_.first; day <= days_.last; ++day) {
     for (const absl::Time time : RunsOfDay(*job.times, day, job.zone.rules)) {
       Run& run = runs.emplace_back(model);
-      // The number that a CronJob or a CronWorkflow gives the same run.
-      run.number = absl::ToUnixSeconds(time) / 60;
+      run.number = RunNumberAt(time);
+      if (!model.last_success) run.last_success = std::exchange(previous, time);
       run.time = time;
       run.stamp = absl::FormatTime("%Y%m%d-%H%M", time, job.zone.rules);
       tally.pods += pods_each;
     }
     if (pods_ + tally.pods > kMostRunPods) return {};
   }
+  ReportFutureRun(job, runs, now_, findings);
   if (runs.empty()) {
     tally.idle.push_back({std::string(job.id), *job.times, job.zone.rules});
   } else if (job.enabled.is_false()) {
@@ -115,7 +133,7 @@ std::vector<Run> Backfill::RunsOf(const Job& job, size_t pods_each, const Run& m
 }
 
 absl::StatusOr<std::vector<std::string>> Backfill::Conclude(std::span<const RunTally> files,
-                                                            bool passed) const {
+                                                            bool needs_a_run) const {
   const std::string when = DescribeDays(days_);
   if (pods_ > kMostRunPods) {
     return absl::InvalidArgumentError(
@@ -142,7 +160,7 @@ absl::StatusOr<std::vector<std::string>> Backfill::Conclude(std::span<const RunT
     notes.push_back(NameJobs(all.disabled, "is", "are") +
                     " disabled, and so left out; to run such a job, select it by name");
   }
-  if (pods_ == 0 && passed)
+  if (pods_ == 0 && needs_a_run)
     return absl::NotFoundError(notes.empty() ? "no job runs " + when : absl::StrJoin(notes, "; "));
   if (!all.forced.empty())
     notes.push_back(NameJobs(all.forced, "is", "are") + " disabled, but selected by name");

@@ -43,19 +43,19 @@ class Backfill {
       : days_(days), selectors_(std::move(selectors)) {}
 
   // In order, and otherwise like `model`. None once there are too many, which Conclude refuses.
-  std::vector<Run> RunsOf(const Job& job, size_t pods_each, const Run& model,
-                          RunTally& tally) const;
+  std::vector<Run> RunsOf(const Job& job, size_t pods_each, const Run& model, RunTally& tally,
+                          Findings& findings) const;
   // Counts a finished file against the limit, so that the others can stop early.
   void Count(const RunTally& tally) { pods_ += tally.pods; }
-  // Notes on the jobs that were left out. An error if there are too many runs or, unless the
-  // input's faults may be why, none.
+  // Notes on the jobs that were left out. An error if there are too many runs, or too few.
   absl::StatusOr<std::vector<std::string>> Conclude(std::span<const RunTally> files,
-                                                    bool passed) const;
+                                                    bool needs_a_run) const;
 
  private:
   bool IsNamed(const Job& job) const;
 
   Days days_;
+  absl::Time now_ = absl::Now();
   std::vector<Selector> selectors_;
   std::atomic<size_t> pods_ = 0;
 };

@@ -119,8 +119,9 @@ Site::Loaded Site::LoadOnce(const std::string& cluster, bool one_of_several) con
   const std::lock_guard lock(mutex_);
   const auto [platform, is_new] = platforms_.try_emplace({cluster, one_of_several});
   if (is_new) {
-    platform->second = Platform::Read(InputsOfCluster(inputs_, cluster),
-                                      one_of_several ? shared_files_ : files_, one_of_several);
+    platform->second =
+        Platform::Read(InputsOfCluster(inputs_, cluster), one_of_several ? shared_files_ : files_,
+                       one_of_several, absl::StrContains(inputs_.system_config, kClusterHole));
   }
   return platform->second;
 }

@@ -7,6 +7,7 @@
 #include "compiler/driver/all_clusters.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/report/baseline.h"
+#include "compiler/report/subjects.h"
 
 namespace tronc {
 namespace {
@@ -53,7 +54,8 @@ std::vector<Diagnostic> FindOutdated(const Baseline& unspent, const Pipelines& r
     Diagnostic& gone = outdated.emplace_back();
     gone.rule = fault.rule;
     gone.message = fault.message;
-    gone.subjects = fault.subjects;
+    for (const std::string& id : fault.subjects)
+      gone.subjects.push_back(runs.front().FindSubject(id));
     gone.tree_path = fault.tree_path;
     gone.key_path = fault.key_path;
   }
@@ -71,6 +73,7 @@ absl::StatusOr<Report> MergeReports(std::vector<Report> reports, const Selection
                              &Summary::unknown, &Summary::impossible})
       all.summary.*count += report.summary.*count;
     for (const Summary::Skipped& skip : report.summary.skipped) ++skips[skip];
+    std::ranges::move(report.summary.unread, std::back_inserter(all.summary.unread));
   }
   MergeDiagnostics(all.diagnostics);
   for (const auto& [skip, count] : skips) {
@@ -81,6 +84,13 @@ absl::StatusOr<Report> MergeReports(std::vector<Report> reports, const Selection
     all.summary.skipped.push_back(skip);
   }
   return all;
+}
+
+// A pass with a target promises that `compile` passes, and `compile` reads no baseline.
+bool StopsCompile(const Diagnostic& fault, const Target* target, const Report& report) {
+  if (target == nullptr || !report.Fails(fault)) return false;
+  const Stage stage = FindRule(fault.rule)->stage;
+  return stage != Stage::kPolicy && (stage != Stage::kLaunch || !target->for_tron || report.strict);
 }
 
 using Platforms = std::vector<std::shared_ptr<const Platform>>;
@@ -117,17 +127,20 @@ absl::StatusOr<Result> Validate(const Site& site, const ValidateOptions& options
   absl::StatusOr<Report> report = RunEach(*platforms, goal, options, runs);
   if (!report.ok()) return report.status();
 
+  const auto barred = [&](const Diagnostic& fault) {
+    return Baseline::HidesFile(fault) || StopsCompile(fault, goal.target, *report);
+  };
   Result result;
   if (!options.rewrite_baseline.empty()) {
     auto text = RewriteBaseline(platform.files(), options.rewrite_baseline, *report, runs);
     if (!text.ok()) return text.status();
     result.baseline = *std::move(text);
-    result.baselined = std::exchange(report->diagnostics, {}).size();
+    result.baselined = std::erase_if(report->diagnostics, std::not_fn(barred));
   } else if (const std::string path = options.baseline.value_or(platform.settings().baseline);
              !path.empty()) {
     absl::StatusOr<Baseline> baseline = Baseline::Read(platform.files(), path);
     if (!baseline.ok()) return baseline.status();
-    result.baselined = baseline->Spend(report->diagnostics);
+    result.baselined = baseline->Spend(report->diagnostics, barred);
     result.outdated = FindOutdated(*baseline, runs);
   }
   SetReport(*std::move(report), result);

@@ -31,7 +31,8 @@ inline void CountVerdict(Verdict verdict, Summary& summary) {
 }
 
 // Where a pod can run. Equal pods share one Fit, so it refers to a need by its index in the pod's
-// first list of needs, and never by its origin.
+// first list of needs, and never by its origin. It outlives the pod that was matched, so its views
+// are all of the cluster's text, and what may come from the pod is a copy.
 struct Fit {
   // A declared pool or a Karpenter NodePool that has or can make a node for the pod.
   struct Source {
@@ -138,10 +139,10 @@ struct Fit {
   std::set<std::string> doubts;         // Why the verdict is no better than unknown.
   std::map<std::string, size_t> zones;  // Each zone that it can reach, with the nodes there.
   bool any_zone = false;                // Nothing known limits its zones.
-  std::set<string_view> architectures;
-  std::set<string_view> allowed_architectures;  // By a label, where the types do not tell.
+  std::set<std::string> architectures;
+  std::set<std::string> allowed_architectures;  // By a label, where the types do not tell.
   bool any_architecture = false;                // Nothing tells that of some candidate.
-  std::set<string_view> operating_systems;
+  std::set<std::string> operating_systems;
   std::vector<Culprit> conflict;
   std::vector<Limit> limits;
   std::vector<string_view> other_pools;  // The declared pools that would take it.

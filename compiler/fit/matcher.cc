@@ -86,24 +86,24 @@ std::span<const string_view> ListedValues(const TemplateFit& candidate, string_v
 }
 
 void RecordPlatforms(const TemplateFit& candidate, Fit& fit) {
-  fit.architectures.insert(candidate.architectures.begin(), candidate.architectures.end());
+  for (const string_view arch : candidate.architectures) fit.architectures.emplace(arch);
   if (candidate.architectures.empty() || candidate.has_type_of_unknown_arch) {
     const std::span<const string_view> allowed = ListedValues(candidate, kArchLabel);
-    fit.allowed_architectures.insert(allowed.begin(), allowed.end());
+    for (const string_view arch : allowed) fit.allowed_architectures.emplace(arch);
     fit.any_architecture = fit.any_architecture || allowed.empty();
   }
   const std::span<const string_view> systems = ListedValues(candidate, kOsLabel);
-  fit.operating_systems.insert(systems.size() == 1 ? systems.front() : "linux");
+  fit.operating_systems.emplace(systems.size() == 1 ? systems.front() : "linux");
 }
 
 void RecordPlatforms(const NodeIndex& index, const NodeIndex::Set& nodes, Fit& fit) {
   size_t labelled = 0;
   for (const auto& [arch, count] : index.Tally(kArchLabel, nodes)) {
-    fit.architectures.insert(arch);
+    fit.architectures.emplace(arch);
     labelled += count;
   }
   fit.any_architecture = fit.any_architecture || labelled < fit.node_count;
-  for (const auto& [os, count] : index.Tally(kOsLabel, nodes)) fit.operating_systems.insert(os);
+  for (const auto& [os, count] : index.Tally(kOsLabel, nodes)) fit.operating_systems.emplace(os);
 }
 
 void RecordTemplate(const TemplateFit& candidate, Fit& fit) {

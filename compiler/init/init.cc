@@ -20,8 +20,6 @@ constexpr const char* kExampleFile = "example/tron-prod.yaml";
 
 constexpr string_view kSettingsText = R"(# Defaults for tronc's flags. Paths start from this file.
 [defaults]
-# Jobs are read from SERVICE/tron-prod.yaml.
-cluster = prod
 system-config = system.yaml
 )";
 

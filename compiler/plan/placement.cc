@@ -69,6 +69,7 @@ class Placer {
       findings_
           .Report(Rule::kSelectorOverridden, earlier->origin, "the selector ", earlier->ToString(),
                   " is replaced by ", choice.ToString())
+          .Loses()
           .Label("this selector has no effect")
           .Related(origin, step == Step::kPool ? "this action's pool wins" : "this selector wins")
           .Help(step == Step::kPool ? "remove the selector, and set `pool` instead"
@@ -94,7 +95,8 @@ class Placer {
     findings_
         .Report(Rule::kSelectorDropped, selector.key.origin(), "the selector ", selector.key.text(),
                 " is an empty list, which allows every node")
-        .Help("list the values to allow, or remove the key");
+        .Help("list the values to allow, or remove the key")
+        .Loses();
   }
 
   void AddSelectors() {

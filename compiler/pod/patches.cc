@@ -3,25 +3,41 @@
 #include <algorithm>
 
 #include "compiler/kube/manifest_shapes.h"
-#include "compiler/kube/strategic_merge.h"
+#include "compiler/pod/patch_merge.h"
 #include "compiler/pod/pod.h"
+#include "schema/base/text.h"
 #include "schema/shape/conform.h"
 
 namespace tronc {
 namespace {
 
-// kubectl would replace the list, and with it the tolerations of the pool.
-Node WithTolerationsAppended(const Node& patch, const Node& pod, Arena& arena) {
-  const Node& added = patch["spec"]["tolerations"];
-  if (!added.is_list() && !added.is_null()) return patch;
-  const std::span<const Node> present = pod["spec"]["tolerations"].items();
-  std::vector<Node> all(present.begin(), present.end());
-  std::ranges::copy_if(added.items(), std::back_inserter(all), [&](const Node& one) {
-    return one["$patch"].absent() && std::ranges::count(present, one) == 0;
-  });
-  const Node tolerations = arena.List(all).At(added.origin()).UnlessEmpty();
-  const Entry* key = patch["spec"].Find("tolerations");
-  return arena.With(patch, {{"spec", arena.With(patch["spec"], {{key->key, tolerations}})}});
+// The shell would run the first, and take the rest for its own $0 and $1.
+void CheckShellArguments(const Node& container, const Task& task, Findings& findings) {
+  const Node& args = container["args"];
+  if (container["command"].origin() || !container["command"].is_list() || args.size() == 1 ||
+      args.invalid())
+    return;
+  Origin origin = args.origin();
+  for (const Node& patch : task.patches) origin = origin.Or(MainContainer(patch).KeyOrigin("args"));
+  findings
+      .Report(Rule::kCannotStart, origin, "these args go to /bin/sh -c, which runs only one string")
+      .Help("set the container's command too, or `command: null` for the image's entry point");
+}
+
+// A patch for many actions must not send one of them where its own selector says it may not go.
+void CheckSelectorsKept(const Node& pod, const Node& patch, const Task& task, Findings& findings) {
+  if (patch.origin() == task.action->pod.origin()) return;
+  for (const auto& [label, value] : patch["spec"]["nodeSelector"].entries()) {
+    const Node& own = pod["spec"]["nodeSelector"][label.text()];
+    if (!value.is_string() || own == value || own.origin().file != task.name.origin().file ||
+        IsFromPatch(own, task) || own.origin() == task.name.origin())
+      continue;
+    findings
+        .Report(Rule::kConflictingKeys, own.origin(), "a pod patch replaces the selector ",
+                label.text(), " = ", Quote(own.text()), " with ", Quote(value.text()))
+        .Related(value.origin(), "the patch")
+        .Help("remove one of the two, or set the label in the action's own pod.spec.nodeSelector");
+  }
 }
 
 // Its name and namespace are the target's to choose.
@@ -58,8 +74,8 @@ Node ApplyPatches(const Node& pod, const Task& task, Arena& arena, Findings& fin
   Node patched = pod;
   bool intact = true;
   for (const Node& patch : task.patches) {
-    const Node merged =
-        StrategicMerge(patched, WithTolerationsAppended(patch, patched, arena), arena, findings);
+    CheckSelectorsKept(patched, patch, task, findings);
+    const Node merged = MergePatch(patched, patch, arena, findings);
     const bool has_main = MainContainer(merged).is_map();
     if (!has_main && patch.intact()) {
       findings
@@ -73,6 +89,7 @@ Node ApplyPatches(const Node& pod, const Task& task, Arena& arena, Findings& fin
   patched = WithOwnIdentity(patched, pod, arena);
   const Node conformed = Conform({"the pod", patched}, ManifestShape("Pod"), arena, findings);
   if (!MainContainer(conformed).is_map()) return pod.Partial();
+  CheckShellArguments(MainContainer(conformed), task, findings);
   return conformed.Partial(!intact || !HasIntactNeeds(conformed["spec"], patched["spec"]));
 }
 

@@ -173,9 +173,10 @@ std::string RenderPart(const CommandPart& part, const Task& task, const Run& run
     case Kind::kManual:
       return "false";
     case Kind::kCleanupStatus:
-      return task.cleanup ? "SUCCESS" : "UNKNOWN";
+      return std::string(task.cleanup ? run.job_status : "UNKNOWN");
+    case Kind::kLastSuccess:  // No output is written without one.
+      return RenderDate(part, run.last_success.value_or(run.time), task.job->zone.rules);
     case Kind::kDate:
-    case Kind::kLastSuccess:
       return RenderDate(part, run.time, task.job->zone.rules);
     case Kind::kContext:
       return PythonText(task.service->master.context[part.text]);

@@ -1,6 +1,7 @@
 // The Pod that Tron would launch for a task. The other Kubernetes targets are built around it.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "compiler/plan/task.h"
@@ -14,7 +15,12 @@ struct Run {
   std::string suffix;
   std::string kube_namespace;
   std::string stamp;  // If it was chosen by date: its time on the job's clock, as 20260301-0430.
+  std::optional<absl::Time> last_success;
+  string_view job_status = "UNKNOWN";  // What the cleanup action is told.
 };
+
+// The minutes since 1970, as in the name of a CronJob's Job.
+inline int64_t RunNumberAt(absl::Time time) { return absl::ToUnixSeconds(time) / 60; }
 
 // A DNS label for a run that has a stamp. Only the id is cut, so no two runs of it share a name.
 std::string StampedName(string_view id, const Run& run, size_t longest);

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "compiler/report/baseline_v1.h"
+#include "compiler/report/subjects.h"
 #include "schema/io/reader.h"
 #include "schema/io/writer.h"
 
@@ -41,8 +42,8 @@ absl::Status Unreadable(const std::string& path, const Findings& faults) {
                    fault.help.empty() ? "" : "; " + fault.help.front()));
 }
 
-// A fault is known by one of its subjects, so the same slip in a new action is a new fault, while
-// a fault in a template stays accepted when another job starts to use it.
+// Each fault accepts one diagnostic for each of its subjects, so the same slip in a new job is a
+// new fault, even if both have it from one template.
 class FaultIndex {
  public:
   explicit FaultIndex(const std::vector<Fault>& faults) : faults_(faults), spent_(faults.size()) {
@@ -61,22 +62,17 @@ class FaultIndex {
 
   bool spent(size_t index) const { return spent_[index]; }
 
-  bool SpendExact(const Diagnostic& found) {
-    return std::ranges::any_of(SubjectsOrAll(found.subjects), [&](string_view subject) {
-      return SpendOne({found.rule, subject, found.tree_path, found.key_path}) ||
-             SpendOne({found.rule, subject, "", found.fingerprint});
-    });
+  bool SpendExact(const Diagnostic& found, string_view subject) {
+    return SpendOne({found.rule, subject, found.tree_path, found.key_path}) ||
+           SpendOne({found.rule, subject, "", found.fingerprint});
   }
 
-  bool SpendReworded(const Diagnostic& found) {
+  bool SpendReworded(const Diagnostic& found, string_view subject) {
     // Rewording leaves few to compare. Thousands of one rule and subject are other faults.
     constexpr int kMostCandidates = 100;
-    for (const string_view subject : SubjectsOrAll(found.subjects)) {
-      auto [entry, end] = by_wording_.equal_range({found.rule, subject});
-      for (int tried = 0; entry != end && tried < kMostCandidates; ++entry, ++tried) {
-        if (!spent_[entry->second] && IsRewording(found, faults_[entry->second]))
-          return spent_[entry->second] = true;
-      }
+    auto [entry, end] = by_wording_.equal_range({found.rule, subject});
+    for (int tried = 0; entry != end && tried < kMostCandidates; ++entry, ++tried) {
+      if (IsRewording(found, faults_[entry->second]) && Use(entry->second, subject)) return true;
     }
     return false;
   }
@@ -84,19 +80,43 @@ class FaultIndex {
  private:
   using Key = std::tuple<string_view, string_view, string_view, string_view>;
 
+  bool Use(size_t fault, string_view subject) {
+    spent_[fault] = true;
+    return used_.emplace(fault, subject).second;
+  }
+
   bool SpendOne(const Key& key) {
     for (auto entry = exact_.lower_bound(key); entry != exact_.end() && entry->first == key;
          entry = exact_.erase(entry)) {
-      if (!spent_[entry->second]) return spent_[entry->second] = true;
+      if (Use(entry->second, std::get<1>(key))) return true;
     }
     return false;
   }
 
   const std::vector<Fault>& faults_;
   std::vector<bool> spent_;
+  std::set<std::pair<size_t, std::string>> used_;
   std::multimap<Key, size_t> exact_;
   std::multimap<std::pair<string_view, string_view>, size_t> by_wording_;
 };
+
+// Takes out the subjects that `accepts`, and returns whether that leaves nothing to report.
+bool Accept(Diagnostic& found, absl::FunctionRef<bool(string_view)> accepts,
+            Baseline::Test barred) {
+  std::vector<Subject> left = found.subjects;
+  std::erase_if(left, [&](const Subject& subject) { return accepts(subject.Id()); });
+  if (found.subjects.empty() ? !accepts("") : left.size() == found.subjects.size()) return false;
+  if (barred(found)) {
+    found.help.emplace_back(Baseline::HidesFile(found)
+                                ? "no baseline can accept a file that was not read"
+                                : "the baseline cannot accept this, because `compile` would fail");
+    return false;
+  }
+  // A fault in a file that services share is no new one when another service comes to read it.
+  if (std::ranges::all_of(left, [](const Subject& one) { return one.job.empty(); })) return true;
+  SetSubjects(std::move(left), found);
+  return false;
+}
 
 }  // namespace
 
@@ -123,26 +143,34 @@ absl::StatusOr<Baseline> Baseline::Read(const FileSystem& files, const std::stri
 Baseline Baseline::Of(const std::vector<Diagnostic>& diagnostics) {
   Baseline baseline;
   for (const Diagnostic& found : diagnostics) {
-    if (found.severity == Severity::kNote) continue;
-    // A program written for version 1 may have made the diagnostic, and then it has no paths.
-    baseline.faults_.push_back({found.rule, found.subjects, found.tree_path, found.key_path,
-                                found.message, found.tree_path.empty() ? found.fingerprint : ""});
+    if (found.severity == Severity::kNote || HidesFile(found)) continue;
+    baseline.faults_.push_back(
+        {found.rule, IdsOf(found.subjects), found.tree_path, found.key_path, found.message});
   }
   return baseline;
 }
 
-size_t Baseline::Spend(std::vector<Diagnostic>& diagnostics) {
+bool Baseline::HidesFile(const Diagnostic& diagnostic) {
+  const RuleInfo* rule = FindRule(diagnostic.rule);
+  return rule != nullptr && rule->stage == Stage::kReading;
+}
+
+size_t Baseline::Spend(std::vector<Diagnostic>& diagnostics, Test barred) {
   FaultIndex index(faults_);
-  size_t accepted =
-      std::erase_if(diagnostics, [&](const Diagnostic& one) { return index.SpendExact(one); });
-  accepted +=
-      std::erase_if(diagnostics, [&](const Diagnostic& one) { return index.SpendReworded(one); });
+  const size_t found = diagnostics.size();
+  for (const auto spend : {&FaultIndex::SpendExact, &FaultIndex::SpendReworded}) {
+    for (Diagnostic& one : std::exchange(diagnostics, {})) {
+      if (!Accept(
+              one, [&](string_view subject) { return (index.*spend)(one, subject); }, barred))
+        diagnostics.push_back(std::move(one));
+    }
+  }
   std::vector<Fault> left;
   for (size_t i = 0; i < faults_.size(); ++i) {
     if (!index.spent(i)) left.push_back(faults_[i]);
   }
   faults_ = std::move(left);
-  return accepted;
+  return found - diagnostics.size();
 }
 
 void Baseline::KeepUnchecked(const Baseline& older, Covers covers) {

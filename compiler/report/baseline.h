@@ -5,6 +5,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "schema/base/rule.h"
 #include "schema/base/source.h"
 #include "schema/io/file_system.h"
 #include "tronc/diagnostic.h"
@@ -28,9 +29,13 @@ class Baseline {
   static absl::StatusOr<Baseline> Read(const FileSystem& files, const std::string& path);
   static Baseline Of(const std::vector<Diagnostic>& diagnostics);
 
-  // Removes the diagnostics that it accepts, and the faults that accept them. Each accepts one.
-  // Returns how many those were.
-  size_t Spend(std::vector<Diagnostic>& diagnostics);
+  // Removes the diagnostics that it lists, or those of their subjects that it lists, and the faults
+  // that accept them. Returns how many diagnostics are gone. One that is `barred` stays.
+  using Test = absl::FunctionRef<bool(const Diagnostic&)>;
+  size_t Spend(std::vector<Diagnostic>& diagnostics, Test barred = HidesFile);
+
+  // A file that was not read may come to hold anything, so no baseline accepts such a fault.
+  static bool HidesFile(const Diagnostic& diagnostic);
   // Takes on what `older` accepts for the subjects that were not checked.
   void KeepUnchecked(const Baseline& older, Covers covers);
 

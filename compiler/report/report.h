@@ -18,7 +18,8 @@ struct Report {
            (strict && diagnostic.severity == Severity::kWarning);
   }
   bool passed() const {
-    return std::ranges::none_of(diagnostics, [this](const Diagnostic& one) { return Fails(one); });
+    return summary.unread.empty() &&
+           std::ranges::none_of(diagnostics, [this](const Diagnostic& one) { return Fails(one); });
   }
 };
 
@@ -26,8 +27,7 @@ struct Report {
 inline void SetReport(Report report, Result& result) {
   result.passed = report.passed();
   result.strict = report.strict;
-  result.files = report.summary.files;
-  result.actions = report.summary.actions;
+
   result.diagnostics = std::move(report.diagnostics);
   result.summary = std::move(report.summary);
 }

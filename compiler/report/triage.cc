@@ -6,6 +6,8 @@
 #include "absl/strings/strip.h"
 #include "compiler/report/key_paths.h"
 #include "compiler/report/location.h"
+#include "compiler/report/secrets.h"
+#include "compiler/report/subjects.h"
 #include "schema/base/hash.h"
 #include "schema/base/parallel.h"
 
@@ -58,6 +60,13 @@ bool Triage::Checked(Rule rule) const {
   return !depends_on_flags && (skip == skipped_.end() || skip->first != rule);
 }
 
+std::optional<Severity> Triage::ChosenSeverity(const Finding& finding) const {
+  if (std::ranges::count(standard_.warn, finding.rule) > 0) return Severity::kWarning;
+  if (finding.loses && standard_.own_output && !settings_.severities.contains(finding.rule))
+    return Severity::kError;
+  return settings_.SeverityOf(finding.rule);
+}
+
 std::optional<Severity> Triage::Judge(const Finding& finding) {
   if (!Counts(finding.rule)) return std::nullopt;
   const Origin origin = finding.place.origin;
@@ -65,12 +74,13 @@ std::optional<Severity> Triage::Judge(const Finding& finding) {
       origin && SuppressionsOf(*origin.file).Cover(finding.rule, origin.position().line);
   const Stage stage = Describe(finding.rule).stage;
   const bool launch = stage == Stage::kLaunch;
+  if (stage == Stage::kReading) return Severity::kError;
   if (standard_.output && (stage == Stage::kInput || (launch && !standard_.for_tron)))
     return Severity::kError;
   if (ignored) return std::nullopt;
-  const std::optional<Severity> severity = settings_.SeverityOf(finding.rule);
-  const bool only_warns =
-      finding.unproven || (!standard_.policy && (launch || stage == Stage::kScheduling));
+  const std::optional<Severity> severity = ChosenSeverity(finding);
+  const bool only_warns = finding.unproven || (launch && !standard_.policy) ||
+                          (stage == Stage::kScheduling && standard_.pending_warns);
   return severity == Severity::kError && only_warns ? Severity::kWarning : severity;
 }
 
@@ -108,8 +118,7 @@ bool Triage::IsEcho(const Group& group) const {
     const Finding& finding = *other->second.finding;
     if (!cause.Contains(finding.place.origin)) continue;
     const Stage stage = Describe(finding.rule).stage;
-    const bool is_fault =
-        stage == Stage::kInput || stage == Stage::kLaunch || finding.rule == Rule::kUnknownKey;
+    const bool is_fault = stage <= Stage::kLaunch || finding.rule == Rule::kUnknownKey;
     if (is_fault && finding.rule != group.finding->rule && finding.cause != cause &&
         (other->second.severity == Severity::kError || other->second.severity == group.severity))
       return true;
@@ -143,30 +152,29 @@ Diagnostic Triage::Present(const Group& group) const {
   for (const Place& place : finding.related)
     diagnostic.related.push_back(Locate(place.origin, place.label));
 
-  std::map<std::string, const Subject*> subjects;
-  for (const Subject* subject : group.subjects) subjects.emplace(subject->Id(), subject);
-  if (subjects.contains("")) return diagnostic;
-  for (const auto& [id, subject] : subjects) {
-    diagnostic.subjects.push_back(id);
-    diagnostic.affects.push_back(*subject);
+  std::vector<Subject> subjects;
+  for (const Subject* subject : group.subjects) {
+    if (subject->service.empty()) return diagnostic;
+    subjects.push_back(*subject);
   }
-  if (finding.follows_subject) {
-    const std::string others =
-        subjects.size() > 1 ? absl::StrCat(" (and ", subjects.size() - 1, " more)") : "";
-    diagnostic.message = absl::StrCat(subjects.begin()->first, others, " ", finding.message);
-  }
+  SetSubjects(std::move(subjects), diagnostic);
+  if (finding.follows_subject) diagnostic.message.insert(0, NameSubjects(diagnostic.subjects));
   return diagnostic;
 }
 
 Report Triage::Finish(int threads) && {
   Report report{.strict = standard_.strict};
   std::vector<Origin> origins;
+  std::vector<const Finding*> findings;
   for (const auto& [key, group] : groups_) {
     if (IsEcho(group)) continue;
     report.diagnostics.push_back(Present(group));
     origins.push_back(group.finding->place.origin);
+    findings.push_back(group.finding);
   }
   AddKeyPaths(origins, report.diagnostics, threads);
+  for (size_t i = 0; i < findings.size() && !standard_.show_secrets; ++i)
+    MaskDiagnostic(*findings[i], report.diagnostics[i]);
   for (const auto& [rule, why] : skipped_) {
     if (settings_.SeverityOf(rule))
       report.summary.skipped.push_back({std::string(Describe(rule).id), std::string(why)});

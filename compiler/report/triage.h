@@ -17,10 +17,14 @@ namespace tronc {
 
 // What a command asks of its findings.
 struct Standard {
-  bool policy = false;    // What only `validate` minds counts, and a Pending pod is an error.
-  bool output = false;    // What would make the output wrong is an error, whatever the user says.
-  bool for_tron = false;  // Tron launches the pods.
+  bool policy = false;      // What only `validate` minds counts.
+  bool output = false;      // What would make the output wrong is an error, whatever the user says.
+  bool for_tron = false;    // Tron launches the pods.
+  bool own_output = false;  // It is not meant to equal PaaSTA's and Tron's. See Finding::Loses.
+  bool pending_warns = false;  // That a pod fits no node is the answer, and no failure.
   bool strict = false;
+  bool show_secrets = false;
+  std::vector<Rule> warn;  // Warnings in this run, whatever the settings say.
 };
 
 // Turns findings into diagnostics: decides how much each matters to this command, applies the
@@ -28,7 +32,7 @@ struct Standard {
 class Triage {
  public:
   Triage(const Settings& settings, std::string tree, Standard standard)
-      : settings_(settings), tree_(std::move(tree)), standard_(standard) {}
+      : settings_(settings), tree_(std::move(tree)), standard_(std::move(standard)) {}
 
   // The findings must outlive this.
   void Add(const Findings& findings);
@@ -49,6 +53,7 @@ class Triage {
   using Key = std::tuple<string_view, uint32_t, Rule, string_view>;
 
   bool Counts(Rule rule) const;
+  std::optional<Severity> ChosenSeverity(const Finding& finding) const;
   std::optional<Severity> Judge(const Finding& finding);
   Suppressions& SuppressionsOf(const SourceFile& file);
   bool IsEcho(const Group& group) const;

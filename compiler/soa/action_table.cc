@@ -167,7 +167,9 @@ const Table<ActionConfig, KeyTraits>& ActionTable() {
       {&A::cpus, "cpus", Number().Above(0).In(Shape::Unit::kCores), "CPU cores.", DefaultTo(1),
        kForPods},
       {&A::mem, "mem", Mebibytes(32), "Memory in MiB.", DefaultTo(4096), kForPods},
-      {&A::disk, "disk", Mebibytes(0), "Ephemeral storage in MiB.", DefaultTo(4096), kForPods},
+      {&A::disk, "disk", Mebibytes(0),
+       "Ephemeral storage in MiB. The `kubernetes` profile has no default.", DefaultTo(4096),
+       kForPods},
       {&A::env, "env", MapOf((String() | EnvReference()).TextUnlessKeyed()).WithKeys(kEnvName),
        "Environment variables. `SECRET(name)` and `SHARED_SECRET(name)` refer to secrets, and a "
        "mapping to a key of a Secret or ConfigMap.",
@@ -233,8 +235,7 @@ const Table<ActionConfig, KeyTraits>& ActionTable() {
        DefaultTo(false), kForSpark},
       {&A::force_spark_resource_configs, "force_spark_resource_configs", Bool(),
        "Keeps the Spark site file from resizing the executors.", DefaultTo(false), kForSpark},
-      {nullptr, "aws_credentials", String(), "Spark only. It has no effect.", kNoDefault,
-       kForSpark},
+      Keys::Ignored("aws_credentials", String(), "use `iam_role`"),
   };
   return kTable;
 }

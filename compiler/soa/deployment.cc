@@ -89,7 +89,8 @@ void FindSharedSecretVolumes(const ResolveContext& context, Action& action) {
     context.findings
         .Report(Rule::kShadowedSecret, name.origin(), "the shared secret ", Quote(name.text()),
                 " is mounted instead of the service's own secret of that name")
-        .Help("rename the service's secret");
+        .Help("rename the service's secret")
+        .Loses();
   }
 }
 

@@ -24,9 +24,10 @@ class MasterDecoder {
     ReportRepeatedNames(jobs, "job");
     for (const Entry& job : jobs) CheckJob(job);
     const std::optional<TimeZone> zone = ReadTimeZone(file_["time_zone"], findings_);
-    return arena_.Map({{"hosts", hosts_},
-                       {"context", file_["command_context"]},
-                       {"zone", zone ? arena_.Text(zone->name) : Node()}});
+    return arena_.Map(
+        {{"hosts", hosts_},
+         {"context", file_["command_context"]},
+         {"zone", zone ? arena_.Text(zone->name).At(file_["time_zone"].origin()) : Node()}});
   }
 
  private:
@@ -205,13 +206,30 @@ Node DecodeMaster(const Node& written, Arena& arena, Findings& findings) {
   return file.invalid() ? file : MasterDecoder(file, arena, findings).Decode();
 }
 
+Node ReadMasterFile(ServiceFiles& files, string_view cluster, Findings& findings) {
+  if (!IsPlainFileName(cluster)) return {};
+  return files.Read("tron", absl::StrCat(cluster, "/MASTER.yaml"), DecodeMaster, findings);
+}
+
+// Then UTC would be a guess.
+Origin FindZoneElsewhere(ServiceFiles& files) {
+  Findings elsewhere;
+  for (const DirectoryEntry& cluster : files.ListService("tron")) {
+    const Node zone = ReadMasterFile(files, cluster.name, elsewhere)["zone"];
+    if (zone.has_value() && zone.text() != "UTC" && zone.text() != "Etc/UTC") return zone.origin();
+  }
+  return {};
+}
+
 }  // namespace
 
 Master ReadMaster(ServiceFiles& files, string_view cluster, Findings& findings) {
-  const std::string name = absl::StrCat(cluster, "/MASTER.yaml");
-  const Node master =
-      IsPlainFileName(cluster) ? files.Read("tron", name, DecodeMaster, findings) : Node();
-  if (!master.is_map()) return {.hosts = Node::Invalid({}), .context = Node::Invalid({})};
+  const Node master = ReadMasterFile(files, cluster, findings);
+  if (!master.is_map()) {
+    return {.hosts = Node::Invalid({}),
+            .context = Node::Invalid({}),
+            .zone_elsewhere = master.absent() ? FindZoneElsewhere(files) : Origin()};
+  }
   return {.found = true,
           .hosts = master["hosts"],
           .context = master["context"],

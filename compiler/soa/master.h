@@ -12,6 +12,7 @@ struct Master {
   Node hosts;    // The host name of each node and node pool. Invalid if they are unknown.
   Node context;  // Extra command variables. Invalid if they are unknown.
   TimeZone zone;
+  Origin zone_elsewhere;  // If there is no such file: where another cluster's sets a zone.
 };
 
 Master ReadMaster(ServiceFiles& files, string_view cluster, Findings& findings);

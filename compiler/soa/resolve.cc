@@ -29,6 +29,8 @@ class Resolver {
   void ResolveJobs() {
     static const Shape kOpenMapping = shapes::Object({}).Open();
     service_.master = ReadMaster(context_.files, service_.cluster, findings_);
+    if (!context_.variables.empty())
+      service_.master.context = WithVariables(service_.master.context);
     service_.metadata = ReadServiceMetadata(context_.files, service_.name.text(), findings_);
     service_.monitoring =
         context_.files.Read(service_.name.text(), "monitoring.yaml", kOpenMapping, findings_);
@@ -45,6 +47,13 @@ class Resolver {
   }
 
  private:
+  Node WithVariables(const Node& context) {
+    std::vector<Entry> entries(context.entries().begin(), context.entries().end());
+    for (const auto& [name, value] : context_.variables)
+      SetEntry(entries, {name.At(context.KeyOrigin(name.text())), value});
+    return arena_.Map(entries);
+  }
+
   bool IsSelected(const Entry& job) const {
     if (!selection_.HasJob(job.key.text())) return false;
     const auto chosen = [&](string_view name) {
@@ -76,7 +85,12 @@ class Resolver {
     JobTable().Decode(entry, job, arena_, findings_);
     job.cost_owner = job.cost_owner.Or(service_.metadata["cost_owner"]);
     job.monitoring = MergeMonitoring(job.monitoring);
-    job.times = ReadSchedule(job.schedule, findings_);
+    Findings about_schedule;
+    const Findings::Scope same_scope(about_schedule, job.subject, job.name.origin());
+    job.times = ReadSchedule(job.schedule, about_schedule);
+    if (job.enabled.is_false())
+      about_schedule.RemoveIf([](const Finding& one) { return one.rule == Rule::kNeverRuns; });
+    findings_.Append(std::move(about_schedule));
     job.zone = ReadTimeZone(job.time_zone, findings_).value_or(service_.master.zone);
 
     job.actions.reserve(job.written_actions.size() + (job.cleanup_action.absent() ? 0 : 1));
@@ -133,6 +147,8 @@ class Resolver {
     action.deploy_group = action.deploy_group.Or(job.deploy_group);
     action.cost_owner = action.cost_owner.Or(job.cost_owner);
     const SystemConfig& system = context_.system;
+    // Kubernetes sets no such limit, and one evicts a pod that writes more.
+    if (system.plain() && action.written["disk"].absent()) action.disk = {};
     for (const PoolMove& move : context_.moves) action.vacated_pools.emplace_back(move.from);
     if (action.runs_on == Executor::kSpark) {
       action.executor_pool =

@@ -18,6 +18,7 @@ struct ResolveContext {
   ServiceFiles& files;
   const SystemConfig& system;
   std::span<const PoolMove> moves;
+  std::span<const Entry> variables;  // For commands, beside MASTER's.
   Arena& arena;
   Findings& findings;
 };

@@ -79,6 +79,13 @@ std::string TimeoutDuration(string_view written) {
   return *seconds % 60 == 0 ? absl::StrCat(*seconds / 60, "m") : absl::StrCat(*seconds, "s");
 }
 
+// Empty: none. PaaSTA takes no notice of the job's, and has a default.
+string_view TimeLimitOf(const Task& task, const SparkContext& context) {
+  const bool has_default = context.system.spark.has_site_file && !context.system.plain();
+  const Node of_job = context.is_paastas() ? Node() : task.job->max_runtime.UnlessEmpty();
+  return task.max_runtime.UnlessEmpty().Or(of_job).Or(has_default ? "12h" : "").text();
+}
+
 void ReportPaastaMistakes(const Task& task, const LaunchOptions& meant, Findings& findings) {
   const string_view command = task.command.text();
   // The settings are left out of the message, where they would hide the fault.
@@ -111,9 +118,10 @@ void PlanSparkCommand(Task& task, const SparkContext& context) {
         .Report(
             Rule::kSparkNoLauncher, task.command.origin(),
             "the command has no spark-submit, pyspark or spark-shell to take the Spark settings")
-        .Help("start Spark with one of them, or use executor: paasta");
+        .Help("start Spark with one of them, or use executor: paasta")
+        .unproven = context.is_paastas();
   }
-  const string_view limit = task.max_runtime.UnlessEmpty().Or("12h").text();
+  const string_view limit = TimeLimitOf(task, context);
   const LaunchOptions meant{SettingOptions(task), TimeoutDuration(limit)};
   if (context.follows_paasta()) ReportPaastaMistakes(task, meant, context.findings);
   const std::string text = context.follows_paasta()
@@ -121,8 +129,13 @@ void PlanSparkCommand(Task& task, const SparkContext& context) {
                                : LaunchAsMeant(command, meant);
   const std::string prologue = TemplatePrologue(task.spark_settings, context.system, context.arena);
   task.command = context.arena.Text(prologue, text).At(task.command.origin());
-  if (auto parts = ParseCommand(task.command, task.service->master.context, context.findings))
+  // Each piece has been parsed, and its faults told at its own line.
+  Findings again;
+  if (auto parts = ParseCommand(task.command, task.service->master.context, again)) {
     task.rewritten_command = std::make_shared<const CommandParts>(*std::move(parts));
+  } else {
+    context.findings.Adopt(again);
+  }
   task.parsed_command = task.rewritten_command.get();
 }
 

@@ -79,7 +79,7 @@ std::vector<Entry> DriverVariables(const Task& task, const SparkApplication& app
                                   {"SERVICE_ACCOUNT_NAME", task.service_account.Or("")}};
   if (task.iam_role.has_value()) {
     variables.push_back({"AWS_DEFAULT_REGION", profile.IfPaasta("us-west-2")});
-    variables.push_back({"AWS_CREDENTIALS_PROVIDER", kSparkCredentialsProvider});
+    variables.push_back({"AWS_CREDENTIALS_PROVIDER", task.spark_settings[kProviderSetting]});
   }
   SetEntries(variables, system.spark_driver_env.entries());
   if (!system.spark.in_cluster) SetEntry(variables, {"KUBECONFIG", system.spark_kubeconfig});
@@ -94,6 +94,7 @@ void PlanDriverEnvironment(Task& task, const SparkApplication& application,
     if (variable.value.absent()) continue;
     const Entry* own = task.action->env.Find(variable.key.text());
     if (std::ranges::count(task.secret_env, variable.key, &SecretVariable::name) > 0) continue;
+    if (own != nullptr && !context.is_paastas()) continue;
     if (own != nullptr && own->value != variable.value) {
       context.findings
           .Report(Rule::kIgnoredKey, own->key.origin(), own->key.text(),

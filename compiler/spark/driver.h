@@ -6,15 +6,17 @@
 namespace tronc {
 
 // Who takes the driver. Tron gets it as PaaSTA writes it, mistakes included.
-enum class SparkReader : uint8_t { kChecks, kTron, kKubernetes };
+enum class SparkReader : uint8_t { kChecks, kTron, kTronsPod, kKubernetes };
 
 struct SparkContext : PlanContext {
   string_view kube_namespace;  // The driver's.
   SparkReader reader = SparkReader::kChecks;
 
-  bool follows_paasta() const {
+  // Whether it keeps PaaSTA's time limit and credentials, whatever the action says.
+  bool is_paastas() const {
     return system.spark.has_site_file && !system.plain() && reader != SparkReader::kKubernetes;
   }
+  bool follows_paasta() const { return is_paastas() && reader != SparkReader::kTronsPod; }
   // For a fault that PaaSTA passes, and that stops the driver.
   Rule BrokenRule() const { return follows_paasta() ? Rule::kTronCannotRun : Rule::kCannotStart; }
 };

@@ -2,19 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "compiler/spark/shell_words.h"
 
 namespace tronc {
 namespace {
 
 constexpr string_view kSubmit = "spark-submit";
 constexpr string_view kBlanks = " \t\n\r\f\v";
-constexpr string_view kWordBreaks = " \t\n\r;&|()`";
+
 constexpr size_t kNowhere = string_view::npos;
 
 // Takes the last word off the text.
@@ -64,47 +66,63 @@ bool HasOwnTimeout(string_view command) {
   return false;
 }
 
+// These run the first of their arguments that is no option, number or assignment.
+constexpr auto kWrappers = std::to_array<string_view>(
+    {"!",      "{{",   "if",        "then",   "elif",   "else",  "while",   "until",
+     "do",     "time", "exec",      "env",    "nice",   "nohup", "timeout", "sudo",
+     "stdbuf", "tini", "dumb-init", "poetry", "pipenv", "uv",    "run"});
+// These run none of theirs.
+constexpr auto kNonRunners = std::to_array<string_view>(
+    {"echo", "printf", "which", "type",  "command", "hash",   "test",   "[",  "[[", "ls",
+     "cat",  "grep",   "pgrep", "pkill", "chmod",   "cp",     "mv",     "ln", "rm", "mkdir",
+     "cd",   "touch",  "tee",   "pip",   "pip3",    "export", "logger", "for"});
+
 struct Launch {
   size_t start = 0;  // Where `timeout` can stand.
   size_t end = 0;    // Of the launcher's name.
+  std::string quotes;
 };
 
-// The place in one simple command where a word ends in the launcher's name.
-size_t FindLauncherWord(string_view simple, string_view name) {
-  const string_view first = absl::StripLeadingAsciiWhitespace(simple);
-  if (absl::StartsWith(first, "echo ") || absl::StartsWith(first, "#")) return kNowhere;
-  for (size_t at = simple.find(name); at != kNowhere; at = simple.find(name, at + 1)) {
-    const size_t end = at + name.size();
-    if (end == simple.size() || absl::StrContains(kWordBreaks, simple[end])) return at;
+string_view ProgramOf(string_view word) {
+  if (word.size() > 1 && absl::StrContains("'\"", word.back())) word.remove_suffix(1);
+  return word.substr(word.find_last_of("/'\"") + 1);
+}
+
+bool ComesBeforeProgram(string_view word) {
+  return absl::StrContains(word, '=') || word[0] == '-' || absl::ascii_isdigit(word[0]) ||
+         std::ranges::count(kWrappers, ProgramOf(word)) > 0;
+}
+
+// Which word starts the launcher, if any does. `pyspark` is also a package and an argument, so it
+// counts only as the program itself. spark-submit may follow a wrapper that is not known here.
+size_t FindLauncher(std::span<const string_view> words, string_view name) {
+  const size_t program = std::ranges::find_if_not(words, ComesBeforeProgram) - words.begin();
+  if (program == words.size() || std::ranges::count(kNonRunners, ProgramOf(words[program])) > 0)
+    return kNowhere;
+  if (absl::EndsWith(ProgramOf(words[program]), name)) return program;
+  for (size_t i = program + 1; name == kSubmit && i + 1 < words.size(); ++i) {
+    const bool is_value = words[i - 1] != "--" && absl::StrContains("-<>", words[i - 1][0]);
+    if (ProgramOf(words[i]) == name && !is_value && !absl::StrContains(words[i], '=')) return i;
   }
   return kNowhere;
 }
 
-// Before the launcher's path, and before `mrjob`, whose subcommand it may be.
-size_t StartOfCall(string_view before) {
-  before = before.substr(0, before.find_last_of(" \t\n(`\"'") + 1);
-  if (absl::EndsWith(before, "\"") && std::ranges::count(before, '"') % 2 == 0)
-    before = before.substr(0, before.find_last_of(kBlanks) + 1);  // As in "$HOME"/spark-submit.
-  string_view rest = before;
-  return absl::EndsWith(PopWord(rest), "mrjob") ? rest.size() : before.size();
-}
-
-std::vector<Launch> FindLaunchesOf(string_view command, string_view name) {
-  std::vector<Launch> launches;
-  for (size_t start = 0; start < command.size();) {
-    const string_view simple = command.substr(start, command.find_first_of(";&|\n", start) - start);
-    if (const size_t at = FindLauncherWord(simple, name); at != kNowhere)
-      launches.push_back({start + StartOfCall(simple.substr(0, at)), start + at + name.size()});
-    start += simple.size() + 1;
-  }
-  return launches;
-}
-
 std::vector<Launch> FindLaunches(string_view command) {
+  const std::vector<SimpleCommand> simple = SplitCommands(command);
+  std::vector<Launch> launches;
   for (const string_view name : std::array<string_view, 3>{kSubmit, "pyspark", "spark-shell"}) {
-    if (auto launches = FindLaunchesOf(command, name); !launches.empty()) return launches;
+    for (const auto& [words, quotes] : simple) {
+      const size_t at = FindLauncher(words, name);
+      if (at == kNowhere) continue;
+      // It may be a subcommand of mrjob.
+      const string_view first = words[at > 0 && ProgramOf(words[at - 1]) == "mrjob" ? at - 1 : at];
+      launches.push_back({static_cast<size_t>(first.begin() - command.begin()),
+                          static_cast<size_t>(words[at].end() - command.begin()), quotes});
+    }
+    if (!launches.empty()) break;
   }
-  return {};
+  std::ranges::sort(launches, {}, &Launch::start);
+  return launches;
 }
 
 }  // namespace
@@ -132,15 +150,16 @@ std::string LaunchAsPaasta(string_view command, const LaunchOptions& options) {
 }
 
 std::string LaunchAsMeant(string_view command, const LaunchOptions& options) {
-  const bool limited = HasOwnTimeout(command);
+  const bool limited = options.time_limit.empty() || HasOwnTimeout(command);
   std::string text;
   size_t done = 0;
-  for (const auto& [start, end] : FindLaunches(command)) {
+  for (const auto& [start, end, quotes] : FindLaunches(command)) {
+    if (start < done) continue;
     const string_view call = command.substr(start, end - start);
     absl::StrAppend(&text, command.substr(done, start - done));
-    if (!limited && absl::EndsWith(call, kSubmit))
+    if (!limited && absl::EndsWith(ProgramOf(call), kSubmit))
       absl::StrAppend(&text, "timeout ", options.time_limit, " ");
-    absl::StrAppend(&text, call, " ", options.settings);
+    absl::StrAppend(&text, call, " ", QuoteWithin(quotes, options.settings));
     done = end;
   }
   return absl::StrCat(text, command.substr(done));

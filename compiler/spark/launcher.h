@@ -10,7 +10,7 @@ namespace tronc {
 // What goes around the launcher.
 struct LaunchOptions {
   std::string settings;    // After it.
-  std::string time_limit;  // The duration for `timeout`, before spark-submit.
+  std::string time_limit;  // The duration for `timeout`, before spark-submit. May be empty.
 };
 
 bool HasLauncher(string_view command);

@@ -95,7 +95,7 @@ void ResolveDriverSize(Action& action, const SparkConfig& spark, Findings& findi
   const DriverSizer sizer(action, spark, findings);
   action.cpus = sizer.Cores();
   action.mem = sizer.Memory();
-  if (action.written["disk"].absent()) action.disk = 5120;
+  if (action.written["disk"].absent() && !action.disk.absent()) action.disk = 5120;
 }
 
 void ResolveDriverAccount(Action& action, const SystemConfig& system, Findings& findings) {

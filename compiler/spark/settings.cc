@@ -229,8 +229,8 @@ class SettingsPlanner {
   void AddDriver() {
     if (spark_.executor_pod_template.has_value())
       settings_.Offer("spark.kubernetes.executor.podTemplateFile", spark_.executor_pod_template);
-    if (task_.iam_role.has_value())
-      settings_.Put("spark.hadoop.fs.s3a.aws.credentials.provider", kSparkCredentialsProvider);
+    if (task_.iam_role.has_value() && (context_.is_paastas() || !settings_.Has(kProviderSetting)))
+      settings_.Put(kProviderSetting, kSparkCredentialsProvider);
     settings_.Put("spark.driver.host", arena_.Text("$", profile_.pod_ip_variable));
     settings_.Put("spark.kubernetes.authenticate.executor.serviceAccountName",
                   task_.service_account.Or(""));

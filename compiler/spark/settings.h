@@ -8,6 +8,7 @@ namespace tronc {
 
 inline constexpr string_view kSparkCredentialsProvider =
     "com.amazonaws.auth.WebIdentityTokenCredentialsProvider";
+inline constexpr string_view kProviderSetting = "spark.hadoop.fs.s3a.aws.credentials.provider";
 inline constexpr string_view kSparkMetricsPath = "/metrics/prometheus";
 inline constexpr string_view kDriverPodVariable = "SPARK_DRIVER_POD_NAME";
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "compiler/kube/process_rules.h"
 #include "compiler/pod/patches.h"
 #include "compiler/pod/restricted.h"
@@ -57,6 +58,22 @@ Node WithVariablesFirst(const Node& container, std::vector<Node> env, Arena& are
   return arena.With(container, {{"env", arena.List(env)}});
 }
 
+// Kubernetes copies an unknown $(...) unread, up to the first ). One that would swallow a hidden
+// brace is written so that it comes out the same without being a reference.
+std::string WithoutOpenReferences(string_view text) {
+  std::string plain;
+  for (size_t at = text.find('$'); at < text.size() - 1 && !text.empty(); at = text.find('$')) {
+    const size_t close = text[at + 1] == '(' ? text.find(')', at) : at + 1;
+    const bool unclosed = close == string_view::npos;
+    const string_view reference = text.substr(at, unclosed ? 2 : close + 1 - at);
+    const bool swallows = unclosed || absl::StrContains(reference, "{{");
+    absl::StrAppend(&plain, text.substr(0, at),
+                    swallows ? absl::StrReplaceAll(reference, {{"$", "$$"}}) : reference);
+    text.remove_prefix(at + reference.size());
+  }
+  return absl::StrCat(plain, text);
+}
+
 // Argo would take `{{` for a tag. Kubernetes puts the second brace back, once Argo has had its
 // turn.
 Node HideBraces(const Node& value, bool& hidden, Arena& arena) {
@@ -64,7 +81,7 @@ Node HideBraces(const Node& value, bool& hidden, Arena& arena) {
   hidden = true;
   std::string text;
   char previous = 0;
-  for (const char c : value.text()) {
+  for (const char c : WithoutOpenReferences(value.text())) {
     text += std::exchange(previous, c) == '{' && c == '{' ? "$(TRONC_BRACE)" : std::string(1, c);
   }
   return arena.Text(text).At(value.origin());

@@ -28,7 +28,7 @@ constexpr std::array kArgoLimits = {kNoSsh,
                                           "a run that comes due during another is dropped"}};
 
 constexpr std::array kWorkflowLimits = {
-    kNoSsh, kLastSuccessIsNow, kNoAllNodes, kNoOddDeadline,
+    kNoSsh, kNoAllNodes, kNoOddDeadline,
     Limit{Feature::kTriggers, Rule::kInexactSetting,
           "the Workflow waits for no other job, and tells nobody when it ends"}};
 

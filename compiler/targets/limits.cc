@@ -13,7 +13,8 @@ void ReportUses(const Target& target, std::span<const FeatureUse> uses, Findings
       findings
           .Report(limit.rule, use.origin, "--emit ", target.name, " cannot express ", use.what,
                   limit.rule == Rule::kInexactSetting ? " exactly" : "")
-          .Help(limit.help);
+          .Help(limit.help)
+          .Loses(limit.rule == Rule::kNoPod);
     }
   }
 }

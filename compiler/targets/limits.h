@@ -18,9 +18,7 @@ inline constexpr Limit kSshIsLeftOut{
     Feature::kSsh, Rule::kNoPod, "it is left out; give it executor: paasta, or do not select it"};
 inline constexpr Limit kNoSsh{Feature::kSsh, Rule::kCannotEmit,
                               "it has no pod; give it executor: paasta"};
-inline constexpr Limit kLastSuccessIsNow{
-    Feature::kLastSuccess, Rule::kInexactSetting,
-    "tronc knows of no earlier run, so it uses the time of this one"};
+
 inline constexpr Limit kNoLastSuccess{
     Feature::kLastSuccess, Rule::kCannotEmit,
     "a pod is not told about earlier runs; let the command record its last success"};

@@ -2,11 +2,20 @@
 #include <array>
 
 #include "compiler/targets/target.h"
+#include "compiler/targets/workload.h"
 
 namespace tronc {
 namespace {
 
-constexpr std::array kPodLimits = {kSshIsLeftOut, kLastSuccessIsNow};
+constexpr std::array kPodLimits = {kSshIsLeftOut};
+
+void EmitPodsTogether(const Emission& emission) {
+  for (const CompiledJob& job : emission.jobs)
+    CheckAllCanStart(job, Rule::kInexactSetting, "Pods", emission.findings);
+  EmitPods(emission);
+}
+
+}  // namespace
 
 void EmitPods(const Emission& emission) {
   for (const CompiledJob& job : emission.jobs) {
@@ -16,8 +25,7 @@ void EmitPods(const Emission& emission) {
   }
 }
 
-}  // namespace
-
-const Target kPodTarget{.name = "pod", .limits = kPodLimits, .emit = EmitPods, .one_run = true};
+const Target kPodTarget{
+    .name = "pod", .limits = kPodLimits, .emit = EmitPodsTogether, .one_run = true};
 
 }  // namespace tronc

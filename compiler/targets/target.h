@@ -80,6 +80,8 @@ extern const Target kArgoTarget;
 extern const Target kAutoTarget;
 extern const Target kTronfigTarget;
 
+void EmitPods(const Emission& emission);
+
 std::span<const Target* const> AllTargets();
 absl::StatusOr<const Target*> ChooseTarget(string_view name);
 

@@ -67,25 +67,26 @@ void AddKubernetesKeys(const Task& task, Arena& arena, std::vector<Entry>& entri
   fields.reserve(task.field_env.size());
   for (const auto& [name, path] : task.field_env)
     fields.push_back({name, arena.Map({{"field_path", path}})});
-  entries.insert(entries.end(), {
-                                    {"docker_image", task.image},
-                                    {"cpus", task.cpus},
-                                    {"mem", task.mem},
-                                    {"disk", task.disk},
-                                    {"node_selectors", BuildNodeSelector(task.placement, arena)},
-                                    {"node_affinities", affinities.UnlessEmpty()},
-                                    {"topology_spread_constraints", TronfigSpread(task, arena)},
-                                    {"env", Node::Map(task.env)},
-                                    {"secret_env", TronfigSecretEnv(task, arena)},
-                                    {"field_selector_env", arena.Map(fields)},
-                                    {"ports", task.ports},
-                                    {"extra_volumes", volumes},
-                                    {"projected_sa_volumes", task.token_volumes.UnlessEmpty()},
-                                    {"cap_add", task.cap_add.Or(Node::List({}))},
-                                    {"cap_drop", Node::List(DroppedCapabilities())},
-                                    {"labels", task.labels},
-                                    {"annotations", task.annotations},
-                                });
+  entries.insert(entries.end(),
+                 {
+                     {"docker_image", task.image},
+                     {"cpus", task.cpus},
+                     {"mem", task.mem},
+                     {"disk", task.disk.Or(ActionTable().FindRow("disk")->otherwise.value)},
+                     {"node_selectors", BuildNodeSelector(task.placement, arena)},
+                     {"node_affinities", affinities.UnlessEmpty()},
+                     {"topology_spread_constraints", TronfigSpread(task, arena)},
+                     {"env", Node::Map(task.env)},
+                     {"secret_env", TronfigSecretEnv(task, arena)},
+                     {"field_selector_env", arena.Map(fields)},
+                     {"ports", task.ports},
+                     {"extra_volumes", volumes},
+                     {"projected_sa_volumes", task.token_volumes.UnlessEmpty()},
+                     {"cap_add", task.cap_add.Or(Node::List({}))},
+                     {"cap_drop", Node::List(DroppedCapabilities())},
+                     {"labels", task.labels},
+                     {"annotations", task.annotations},
+                 });
 }
 
 Node TronfigAction(const Task& task, Arena& arena) {

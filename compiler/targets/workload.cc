@@ -17,6 +17,29 @@ Node Capped(const Node& count) {
              : Node();
 }
 
+// For each action that has to wait for a selected one, that selected one.
+absl::flat_hash_map<const Subject*, const Task*> FindWaiters(const CompiledJob& job) {
+  absl::flat_hash_map<string_view, std::vector<const Action*>> dependants;
+  for (const Action& action : job.job->actions) {
+    for (const Node& name : action.prerequisites.items())
+      dependants[name.text()].push_back(&action);
+  }
+  absl::flat_hash_map<const Subject*, const Task*> waiters;
+  for (const CompiledAction& first : job.actions) {
+    const Task* awaited = &first.task;
+    if (const Action& last = job.job->actions.back(); last.cleanup && !awaited->cleanup)
+      waiters.emplace(&last.subject, awaited);
+    for (std::vector<string_view> pending = {awaited->name.text()}; !pending.empty();) {
+      const string_view name = pending.back();
+      pending.pop_back();
+      for (const Action* next : dependants[name]) {
+        if (waiters.emplace(&next->subject, awaited).second) pending.push_back(next->name.text());
+      }
+    }
+  }
+  return waiters;
+}
+
 }  // namespace
 
 Node WorkloadMetadata(string_view full_name, size_t longest, const Job& job, const Node& labels,
@@ -38,26 +61,21 @@ Node RunMetadata(string_view id, const Job& job, const Node& labels, const Emiss
   return WorkloadMetadata(name, kLongestRunName, job, labels, emission);
 }
 
-absl::flat_hash_map<const Subject*, const Task*> FindWaiters(const CompiledJob& job) {
-  absl::flat_hash_map<string_view, std::vector<const Action*>> dependants;
-  for (const Action& action : job.job->actions) {
-    for (const Node& name : action.prerequisites.items())
-      dependants[name.text()].push_back(&action);
+void CheckAllCanStart(const CompiledJob& job, Rule rule, string_view objects, Findings& findings) {
+  if (job.actions.size() < 2) return;
+  const auto waiters = FindWaiters(job);
+  for (const CompiledAction& compiled : job.actions) {
+    const Task& task = compiled.task;
+    const auto found = waiters.find(task.subject);
+    if (found == waiters.end() || !task.has_pod || !found->second->has_pod) continue;
+    const Findings::Scope scope(findings, *task.subject, task.name.origin());
+    findings
+        .Report(rule, task.prerequisites_key, "must run after ", found->second->id, ", but ",
+                objects, " all start at once")
+        .AboutSubject()
+        .Help("select one action at a time, or use --emit workflow");
+    return;  // The rest of the job needs the same remedy.
   }
-  absl::flat_hash_map<const Subject*, const Task*> waiters;
-  for (const CompiledAction& first : job.actions) {
-    const Task* awaited = &first.task;
-    if (const Action& last = job.job->actions.back(); last.cleanup && !awaited->cleanup)
-      waiters.emplace(&last.subject, awaited);
-    for (std::vector<string_view> pending = {awaited->name.text()}; !pending.empty();) {
-      const string_view name = pending.back();
-      pending.pop_back();
-      for (const Action* next : dependants[name]) {
-        if (waiters.emplace(&next->subject, awaited).second) pending.push_back(next->name.text());
-      }
-    }
-  }
-  return waiters;
 }
 
 Node JobLabels(const Emission& emission) {

@@ -13,8 +13,9 @@ Node WorkloadMetadata(string_view full_name, size_t longest, const Job& job, con
                       const Emission& emission);
 // The same for the emission's run of the job or action with that id.
 Node RunMetadata(string_view id, const Job& job, const Node& labels, const Emission& emission);
-// For each action that has to wait for a selected one, however indirectly, that selected one.
-absl::flat_hash_map<const Subject*, const Task*> FindWaiters(const CompiledJob& job);
+// Reports each selected action that has to wait for another, however indirectly. `objects` is what
+// the target writes for them.
+void CheckAllCanStart(const CompiledJob& job, Rule rule, string_view objects, Findings& findings);
 // The labels that say whose a whole job is.
 Node JobLabels(const Emission& emission);
 // The shortest of the durations that are set and not zero, in seconds. Absent if none is.

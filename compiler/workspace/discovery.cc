@@ -62,7 +62,8 @@ void ListService(Workspace& workspace, const std::string& service, Listing& list
           .Report(Rule::kMisnamedFile,
                   {&workspace.sources().Add(workspace.Path(service, entry.name), "")}, entry.name,
                   " is not read under that name, so its jobs never run")
-          .Help("rename it to ", *intended);
+          .Help("rename it to ", *intended)
+          .Loses();
     }
   }
 }

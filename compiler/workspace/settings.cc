@@ -35,6 +35,27 @@ string_view WithoutIniComment(string_view line) {
   return line;
 }
 
+// Paths are set apart by spaces, so one that has a space stands in double quotes.
+std::vector<string_view> SplitPaths(string_view value) {
+  std::vector<string_view> paths;
+  bool quoted = false;
+  for (const string_view part : absl::StrSplit(value, '"')) {
+    if (std::exchange(quoted, !quoted)) {
+      paths.push_back(part);
+      continue;
+    }
+    for (const string_view path : absl::StrSplit(part, ' ', absl::SkipEmpty()))
+      paths.push_back(path);
+  }
+  return paths;
+}
+
+string_view WithoutQuotes(string_view value) {
+  const bool quoted =
+      value.size() > 1 && value.front() == '"' && value.find('"', 1) == value.size() - 1;
+  return quoted ? value.substr(1, value.size() - 2) : value;
+}
+
 class SettingsReader {
  public:
   SettingsReader(const SourceFile& file, const FileSystem& files, const std::string& soa_dir,
@@ -137,7 +158,8 @@ class SettingsReader {
     return files_.Identity(plain) == real ? plain : real;
   }
 
-  void ReadDefault(string_view key, const std::string& value) {
+  void ReadDefault(string_view key, string_view written) {
+    const std::string value(WithoutQuotes(written));
     if (key == "cluster") {
       settings_.cluster = value;
     } else if (key == "namespace") {
@@ -152,9 +174,7 @@ class SettingsReader {
     } else if (key == "baseline") {
       settings_.baseline = Path(value);
     } else if (key == "nodes" || key == "state") {
-      for (const string_view path : absl::StrSplit(value, ' ', absl::SkipEmpty())) {
-        settings_.node_files.push_back(Path(path));
-      }
+      for (const string_view path : SplitPaths(written)) settings_.node_files.push_back(Path(path));
     } else if (key == "jobs") {
       Expect(absl::SimpleAtoi(value, &settings_.threads) && settings_.threads > 0, key,
              "1 or more");

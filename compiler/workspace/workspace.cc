@@ -30,7 +30,8 @@ void Workspace::ReportNearMiss(const std::string& missing, Findings& findings) {
     findings
         .Report(Rule::kMisnamedFile, {&sources_.Add(JoinPath(directory, entry.name), "")},
                 entry.name, " is not read under that name, so its settings do not apply")
-        .Help("rename it to ", wanted);
+        .Help("rename it to ", wanted)
+        .Loses();
   }
 }
 

@@ -28,6 +28,7 @@ struct Finding {
   Subject subject;
   bool follows_subject = false;  // The message is a sentence that lacks its subject.
   bool unproven = false;         // A missing file or luck might excuse it, so it only warns.
+  bool loses = false;            // See Loses.
   Origin cause;                  // See Echoes.
   std::string replacement;       // For the text at `place`, if the fault has one certain repair.
 
@@ -54,6 +55,13 @@ struct Finding {
   // gives one message, and ignoring the slip hides nothing else.
   Finding& Echoes(Origin origin) {
     cause = origin;
+    return *this;
+  }
+
+  // Something that was written is dropped or changed. PaaSTA and Tron do that too, so it is a
+  // warning where the output is meant to equal theirs, and an error anywhere else.
+  Finding& Loses(bool lost = true) {
+    loses = lost;
     return *this;
   }
 

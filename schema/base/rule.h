@@ -11,11 +11,12 @@ namespace tronc {
 
 // What a broken rule breaks, which decides how each command treats it.
 enum class Stage : uint8_t {
+  kReading,     // A file was not read, so nothing in it was checked. Nothing can accept that.
   kInput,       // No output can be built. Always stops `compile`.
   kLaunch,      // Tron or the API server would refuse the output. A warning for a tronfig.
   kPolicy,      // The output is sound, and only `validate` minds.
   kTron,        // Matters only where Tron launches the Pod.
-  kScheduling,  // The Pod is valid but would stay Pending. A warning in `compile`.
+  kScheduling,  // The Pod is valid but would stay Pending.
   kCluster,     // The cluster of `--state` would refuse or delay it. Reported everywhere.
   kTarget,      // One target would lose or bend a setting. The user may accept that.
   kFleet,       // Shows only when all jobs are seen together, in `deps` and `schedule`.

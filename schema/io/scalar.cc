@@ -1,6 +1,7 @@
 #include "schema/io/scalar.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -12,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "absl/time/civil_time.h"
 #include "schema/base/text.h"
 
 namespace tronc {
@@ -237,6 +239,19 @@ Node ResolvePlain(string_view text, Dialect dialect) {
     return *whole;
   if (const std::optional<Node> number = ResolveNumber(text, dialect)) return *number;
   return dialect == Dialect::kPaasta && IsTimestamp(text) ? Node::Timestamp(text) : Node(text);
+}
+
+bool IsOnCalendar(string_view timestamp) {
+  std::array<int64_t, 6> fields{};
+  size_t count = 0;
+  for (const string_view digits :
+       absl::StrSplit(timestamp, absl::ByAnyChar("-:.+TtZ \t"), absl::SkipEmpty())) {
+    if (count < fields.size()) fields[count++] = ParseDigits(digits).value_or(0);
+  }
+  const auto [year, month, day, hour, minute, second] = fields;
+  const absl::CivilDay date(year, month, day);
+  return year > 0 && date.month() == month && date.day() == day && hour < 24 && minute < 60 &&
+         second < 60;
 }
 
 bool IsSafeUnquoted(string_view text) {

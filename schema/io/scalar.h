@@ -25,4 +25,7 @@ std::string ScalarLiteral(const Node& scalar);
 // Appends the text in double quotes, with only the escapes that JSON and YAML share.
 void AppendQuoted(string_view text, std::string& out);
 
+// Takes a timestamp. PyYAML cannot load a file that has one such as 2026-02-30.
+bool IsOnCalendar(string_view timestamp);
+
 }  // namespace tronc

@@ -149,6 +149,7 @@ void TreeBuilder::SettleRepeatedKeys(size_t first_own) {
       findings_
           .Report(Rule::kDuplicateKey, entry.key.origin(), "the key ", Quote(PythonText(entry.key)),
                   " is repeated")
+          .Loses(options_.dialect == Dialect::kPaasta)
           .Label("this value is used")
           .Related(entries_[slot].key.origin(), "this earlier value is lost")
           .Help("remove or rename one of the two");

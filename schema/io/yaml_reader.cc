@@ -166,8 +166,16 @@ class YamlReader {
                            ? Node(text)
                            : ResolveTagged(tag, text, dialect_);
     if (value.absent()) return BadTag(tag, origin);
+    if (value.type() == Node::Type::kTimestamp && !IsOnCalendar(text)) return BadDate(text, origin);
     if (!builder_.Add(value.At(origin))) return false;
     return scalar.anchor == nullptr || Define(View(scalar.anchor), {origin, builder_.last()});
+  }
+
+  bool BadDate(string_view text, Origin origin) {
+    findings_
+        .Report(Rule::kSyntax, origin, "YAML reads ", text, " as a date, and there is no such date")
+        .Help("correct it, or put it in quotes: \"", text, "\"");
+    return false;
   }
 
   // YAML 1.1's value key and merge key, of which PyYAML can make no value.

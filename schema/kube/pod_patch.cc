@@ -60,7 +60,7 @@ Shape PodPatchShape() {
       {"terminationGracePeriodSeconds", Int()},
       {"securityContext", MapOf(Any())},
       {"nodeSelector", texts()},
-      {"affinity", MapOf(Any())},
+      {"affinity", MapOf(Any()), "Holds together with the pod's."},
       {"tolerations", Patches(), "Added to the pod's."},
       {"topologySpreadConstraints", Patches(), "Merged by topologyKey."},
   });

@@ -43,6 +43,24 @@ bool IsNearMiss(const Node& key, string_view field) {
   return DidYouMean(key.text(), std::span(&field, 1)).has_value();
 }
 
+// A near miss may be another word, or even the opposite, as min_runtime is of max_runtime. A slip
+// of the hand is one edit away, apart from case and separators, and no other letter in a short
+// word.
+bool IsSlipOf(string_view written, string_view field) {
+  constexpr size_t kShortWord = 5;
+  const auto letters = [](string_view key) {
+    std::string bare = absl::AsciiStrToLower(key);
+    std::erase_if(bare, [](char c) { return c == '_' || c == '-'; });
+    return bare;
+  };
+  const std::string from = letters(written);
+  const std::string to = letters(field);
+  Speller speller(from, /*most_edits=*/1);
+  speller.Consider(to);
+  const bool other_letter = from.size() == to.size() && !std::ranges::is_permutation(from, to);
+  return !speller.best().empty() && !(other_letter && to.size() <= kShortWord);
+}
+
 }  // namespace
 
 std::string RepairNumber(const Node& value, const Shape& wanted) {
@@ -70,7 +88,8 @@ std::string RepairKey(const Node& key, const Node& map, const Shape& shape) {
     return name == meant ||
            (name != key.text() && shape.FindField(name) == nullptr && IsNearMiss(other.key, meant));
   };
-  if (meant.empty() || std::ranges::any_of(map.entries(), competes)) return "";
+  if (meant.empty() || !IsSlipOf(key.text(), meant) || std::ranges::any_of(map.entries(), competes))
+    return "";
   return absl::StrCat(*quote, meant, *quote);
 }
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "absl/time/clock.h"
 #include "schema/base/suggest.h"
 
 namespace tronc {
@@ -84,6 +86,22 @@ std::optional<LeadingDate> FindLeadingDate(string_view name) {
                               .offset = offset.value_or(0)},
                      .whole = text.empty(),
                      .in_range = offset.has_value()};
+}
+
+// Python has only the years 1 to 9999. A number of seconds or days can be any.
+bool LeavesCalendar(string_view name) {
+  const std::optional<LeadingDate> date = FindLeadingDate(name);
+  if (!date || date->in_range || date->part.date->strftime.size() < 2 ||
+      date->part.date->unit == Unit::kSecond)
+    return false;
+  std::string offset(name.substr(name.find_first_of("+-")));
+  std::erase(offset, ' ');
+  const double years =
+      std::strtod(offset.c_str(), nullptr) * 1000 /
+      static_cast<double>(kLargestOffset[static_cast<size_t>(date->part.date->unit)]);
+  const double year =
+      years + static_cast<double>(absl::ToCivilYear(absl::Now(), absl::UTCTimeZone()).year());
+  return year < 1 || year >= 10'000;
 }
 
 // Tron can fill these in, but its check of a command knows them only as keys of command_context.
@@ -185,6 +203,26 @@ void ReportUnknownVariable(string_view name, bool after_dollar, Origin origin, c
   }
 }
 
+// The shell would get $2026, and read that as $2 and 026.
+void ReportShellVariable(string_view name, Origin origin, Findings& findings) {
+  findings
+      .Report(Rule::kInvalidCommand, origin, "${", name, "} is a $ and then the value of {", name,
+              "}, and not the shell's variable")
+      .Help("for the shell's variable, write ${{", name, "}}; for the value alone, remove the $");
+}
+
+void ReportBadVariable(string_view name, bool after_dollar, Origin origin, const Node& context,
+                       Usage usage, Findings& findings) {
+  if (LeavesCalendar(name)) {
+    findings.Report(Rule::kInvalidCommand, origin, "{", name, "} is outside the years 1 to 9999")
+        .Help("use a smaller offset");
+  } else if (after_dollar || !TronMayAccept(name, context, usage)) {
+    ReportUnknownVariable(name, after_dollar, origin, context, usage, findings);
+  } else if (usage == Usage::kCommand) {
+    ReportUnrenderable(name, origin, findings);
+  }
+}
+
 // Only the directives of kDateFormats. absl::FormatTime would go by way of a time zone, which is
 // slow.
 std::string FormatClock(string_view format, absl::CivilSecond clock) {
@@ -240,15 +278,12 @@ std::optional<CommandParts> ParseFormat(const Node& written, const Node& context
     }
     const string_view name = rest.substr(1, end - 1);
     const Origin origin = locate(rest.substr(0, end + 1));
+    const bool after_dollar = usage == Usage::kCommand && absl::EndsWith(text, "$");
     if (const std::optional<CommandPart> part = FindVariable(name, context, usage)) {
       command.emplace_back(*part).origin = origin;
+      if (after_dollar) ReportShellVariable(name, origin, findings);
     } else {
-      const bool after_dollar = usage == Usage::kCommand && absl::EndsWith(text, "$");
-      if (after_dollar || !TronMayAccept(name, context, usage)) {
-        ReportUnknownVariable(name, after_dollar, origin, context, usage, findings);
-      } else if (usage == Usage::kCommand) {
-        ReportUnrenderable(name, origin, findings);
-      }
+      ReportBadVariable(name, after_dollar, origin, context, usage, findings);
       // With braces inside braces, there is no telling where the next variable starts.
       if (absl::StrContains(name, '{')) return std::nullopt;
       sound = false;
@@ -268,6 +303,17 @@ std::optional<CommandParts> ParseCommand(const Node& written, const Node& contex
 std::optional<CommandParts> ParseEvent(const Node& written, const Node& context,
                                        Findings& findings) {
   return ParseFormat(written, context, Usage::kEvent, findings);
+}
+
+bool IsBuiltInVariable(string_view name) {
+  return FindVariable(name, kAbsent, Usage::kEvent).has_value();
+}
+
+std::optional<absl::Time> ParseRunTime(string_view text) {
+  absl::Time time;
+  const bool parsed = absl::ParseTime(absl::RFC3339_full, text, &time, nullptr);
+  const absl::civil_year_t year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
+  return parsed && year >= 1970 && year <= 8999 ? std::optional(time) : std::nullopt;
 }
 
 std::string RenderDate(const CommandPart& part, absl::Time time, absl::TimeZone zone) {

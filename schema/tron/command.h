@@ -54,4 +54,10 @@ std::optional<CommandParts> ParseEvent(const Node& written, const Node& context,
 // The value of a date variable for a run at `time`. The arithmetic is on the zone's wall clock.
 std::string RenderDate(const CommandPart& part, absl::Time time, absl::TimeZone zone);
 
+// Whether Tron gives the name a meaning of its own, which beats one in command_context.
+bool IsBuiltInVariable(string_view name);
+
+// RFC 3339, in the years for which every date variable has a value.
+std::optional<absl::Time> ParseRunTime(string_view text);
+
 }  // namespace tronc

@@ -154,7 +154,8 @@ bool ParseDays(std::span<const string_view> words, const ScheduleText& source, S
   if (words.empty()) return true;
   if (words.size() > 1) {
     source.Report(Rule::kScheduleSurprise, words[1], "Tron ignores the schedule from here on")
-        .Help("write the days as one word, such as MWF");
+        .Help("write the days as one word, such as MWF")
+        .Loses();
   }
   const string_view letters = words[0];
   schedule.weekdays.reset();

@@ -62,6 +62,16 @@ std::optional<Schedule> ReadUntyped(const Node& written, Findings& findings) {
   if (!HasOnlyStrings(written, {"start_time", "days"}, findings)) return std::nullopt;
   ReportOtherKeys(written, {"start_time", "days"}, Rule::kIgnoredKey, findings);
   const Node& time = written["start_time"];
+  // Tron joins the two as text, in which nothing is "None".
+  for (const string_view key : {"start_time", "days"}) {
+    const bool shifts_days =
+        key == "start_time" && time.is_string() && time.empty() && !written["days"].empty();
+    if (!written[key].is_null() && !shifts_days) continue;
+    findings
+        .Report(Rule::kInvalidSchedule, written.KeyOrigin(key), "the schedule's ", key, " is empty")
+        .Help("give it a value, or remove the key");
+    return std::nullopt;
+  }
   std::optional<Schedule> schedule = ParseDaily(time.text(), {time, findings});
   const Node& days = written["days"];
   if (schedule && !ParseDays(SplitWords(days.text()), {days, findings}, *schedule)) {

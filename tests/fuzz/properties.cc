@@ -24,8 +24,8 @@ Faults FaultsOf(const Result& result, string_view but_for_rule = "") {
         absl::StrCat(one.severity == Severity::kError ? "error[" : "warning[", one.rule, "] at ",
                      one.location.file, ":", one.location.line, ":", one.location.column);
     faults.insert(fault);
-    for (const std::string& subject : one.subjects)
-      faults.insert(absl::StrCat(fault, " of ", subject));
+    for (const Subject& subject : one.subjects)
+      faults.insert(absl::StrCat(fault, " of ", subject.Id()));
   }
   return faults;
 }
@@ -102,11 +102,13 @@ std::string FindLateRefusal(const Inputs& tree) {
   for (const Target* target : AllTargets()) {
     const std::string name(target->name);
     // Compiled first, and in spite of faults, so that a fuzzer reaches the writers too.
-    const Result compiled = project.Compile(
-        {.target = name,
-         .run_time = std::chrono::sys_days(std::chrono::March / 8 / 2026) + std::chrono::hours(9),
-         .run_suffix = "abc123",
-         .keep_going = true});
+    CompileOptions options{
+        .target = name,
+        .run_time = std::chrono::sys_days(std::chrono::March / 8 / 2026) + std::chrono::hours(9),
+        .run_suffix = "abc123",
+        .keep_going = true};
+    if (target->one_run) options.variables = {{"last_success", "2026-03-07T09:00:00Z"}};
+    const Result compiled = project.Compile(options);
     const bool has_images =
         std::ranges::count(compiled.diagnostics, "no-image", &Diagnostic::rule) == 0;
     if (compiled.passed || !has_images || !project.Validate({.target = name}).passed) continue;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -20,13 +21,12 @@ inline Exit ExitFor(bool passed) { return passed ? Exit::kSuccess : Exit::kFault
 
 struct Flag {
   string_view names;  // "-d,--soa-dir", or a word without dashes for the arguments.
-  std::variant<bool*, int*, int64_t*, std::string*, std::vector<std::string>*> value;
+  std::variant<bool*, int*, std::optional<int64_t>*, std::string*, std::vector<std::string>*> value;
   string_view value_name;  // DIR and FILE are completed as paths.
   string_view help;
   std::vector<std::string> choices;
   bool required = false;
-  // Asked after parsing, if the flag was given: why it does nothing in this run, or "". The user
-  // gets a note and the same exit status, because scripts rely on such flags being accepted.
+  // Asked after parsing, if the flag was given: why it would do nothing in this run, or "".
   std::function<std::string()> no_effect;
 
   Flag NoEffect(std::function<std::string()> why) && {

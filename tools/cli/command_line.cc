@@ -87,21 +87,23 @@ Exit RejectEmpty(string_view name) {
   return Trouble(absl::StrCat(name, " is empty; give it a value, or leave it out"));
 }
 
-void NoteWhatIsIgnored(const Flag& flag, const std::vector<std::string>& values) {
-  if (const std::string why = flag.no_effect ? flag.no_effect() : ""; !why.empty()) {
-    PrintNote(absl::StrCat(MainName(flag), " has no effect: ", why));
-  } else if (!std::holds_alternative<std::vector<std::string>*>(flag.value) &&
-             std::ranges::adjacent_find(values, std::not_equal_to()) != values.end()) {
-    PrintNote(absl::StrCat(MainName(flag),
-                           " takes one value, so only the last counts: ", Quote(values.back())));
-  }
+// Why the flag, or one of its values, would be dropped. Empty if none would.
+std::string WhyIgnored(const Flag& flag, const std::vector<std::string>& values) {
+  if (values.empty()) return "";
+  if (const std::string why = flag.no_effect ? flag.no_effect() : ""; !why.empty())
+    return absl::StrCat("has no effect: ", why, "; leave it out");
+  const auto first = std::ranges::adjacent_find(values, std::not_equal_to());
+  if (std::holds_alternative<std::vector<std::string>*>(flag.value) || first == values.end())
+    return "";
+  return absl::StrCat("takes one value, and was given ", Quote(first[0]), " and ", Quote(first[1]));
 }
 
 Exit RunCommand(const Command& command, const CLI::App& app) {
   for (const Flag& flag : command.flags) {
     const std::vector<std::string>& values = app.get_option(MainName(flag))->results();
     if (std::ranges::count(values, "") > 0) return RejectEmpty(MainName(flag));
-    if (!values.empty()) NoteWhatIsIgnored(flag, values);
+    if (const std::string why = WhyIgnored(flag, values); !why.empty())
+      return Trouble(absl::StrCat(MainName(flag), " ", why));
   }
   return command.run();
 }

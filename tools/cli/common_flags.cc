@@ -4,6 +4,7 @@
 #include "compiler/targets/target.h"
 #include "schema/base/text.h"
 #include "schema/io/file_system.h"
+#include "schema/tron/command.h"
 #include "tools/cli/console.h"
 
 namespace tronc {
@@ -30,7 +31,7 @@ std::vector<Flag> CommonFlags::PlatformFlagsWithoutTree() {
   soa_dir.no_effect = [this] {
     return Disk().Kind(given.soa_dir) == FileKind::kDirectory
                ? ""
-               : Quote(given.soa_dir) + " is not a directory, so no .tronc.ini was read";
+               : Quote(given.soa_dir) + " is not a directory, so it has no .tronc.ini";
   };
   flags.push_back(
       Flag{"-c,--cluster", &given.cluster, "NAME", "What {cluster} means in a path"}.NoEffect(
@@ -68,10 +69,7 @@ std::vector<Flag> operator+(std::vector<Flag> first, const std::vector<Flag>& se
 }
 
 absl::StatusOr<absl::Time> ParseTimeFlag(string_view flag, const std::string& text) {
-  absl::Time time;
-  const bool parsed = absl::ParseTime(absl::RFC3339_full, text, &time, nullptr);
-  const absl::civil_year_t year = absl::ToCivilYear(time, absl::UTCTimeZone()).year();
-  if (parsed && year >= 1970 && year <= 8999) return time;
+  if (const std::optional<absl::Time> time = ParseRunTime(text)) return *time;
   return absl::InvalidArgumentError(
       absl::StrCat(flag, " must be a time such as 2026-03-01T09:30:00Z, not ", Quote(text)));
 }

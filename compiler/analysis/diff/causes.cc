@@ -19,7 +19,7 @@ using CauseKind = DiffCause::Kind;
 string_view KeyAtFault(const Diagnostic& fault) {
   const string_view key = LastKey(fault);
   const bool is_name = std::ranges::any_of(
-      fault.affects, [&](const Subject& one) { return key == one.action || key == one.job; });
+      fault.subjects, [&](const Subject& one) { return key == one.action || key == one.job; });
   return is_name ? "" : key;
 }
 

@@ -7,22 +7,42 @@
 #include <tuple>
 
 #include "compiler/analysis/diff/action_diff.h"
-#include "compiler/analysis/diff/secrets.h"
 #include "compiler/driver/all_clusters.h"
 #include "compiler/driver/pipeline.h"
+#include "compiler/report/secrets.h"
 #include "schema/base/suggest.h"
 
 namespace tronc {
 namespace {
 
+// Whether the fault leaves it open which pool an action is in.
+bool MayHidePool(const Diagnostic& fault) {
+  const string_view key = LastKey(fault);
+  const auto is_whole = [&](const Subject& one) { return key == one.job || key == one.action; };
+  return fault.rule == Describe(Rule::kWrongType).id &&
+         (key == "pool" || key == "actions" || std::ranges::any_of(fault.subjects, is_whole));
+}
+
+void MaskChange(Change& change, Arena& arena) {
+  // Other paths have words such as "key" in the names of their fields.
+  const string_view path = change.path;
+  const bool users_name = absl::StartsWith(path, "spark_args.") ||
+                          absl::StrContains(path, "env.") || absl::StartsWith(path, "annotations.");
+  for (Node* value : {&change.before, &change.after})
+    *value = MaskValue(users_name ? path : "", *value, arena);
+}
+
 // One side's run, and what is kept of it.
 class SideRun {
  public:
-  SideRun(string_view name, const Platform& platform, std::vector<PoolMove> moves)
+  SideRun(string_view name, const Platform& platform, std::vector<PoolMove> moves,
+          bool show_secrets)
       : name_(name),
         platform_(platform),
         has_moves_(!moves.empty()),
-        pipeline_(platform, {.checks_policy = true, .moves = std::move(moves)}) {}
+        pipeline_(
+            platform,
+            {.checks_policy = true, .show_secrets = show_secrets, .moves = std::move(moves)}) {}
 
   absl::Status Open(const Selection& selection, bool may_be_empty, std::vector<Diagnostic>& why) {
     const Report report = platform_.Diagnose({}, {.output = true});
@@ -60,6 +80,10 @@ class SideRun {
     absl::StatusOr<Report> report = pipeline_.Finish(/*strict=*/false, &other.pipeline_);
     if (!report.ok()) return report.status();
     const size_t known = why.size();
+    unread_ = report->summary.unread;
+    for (const Diagnostic& fault : report->diagnostics) {
+      if (has_moves_ && MayHidePool(fault)) unread_.push_back(fault.location.file);
+    }
     // How busy the cluster is has nothing to do with the change.
     std::erase_if(report->diagnostics,
                   [](const Diagnostic& one) { return one.severity == Severity::kNote; });
@@ -69,6 +93,7 @@ class SideRun {
     return Unreadable(absl::DataLossError("some of its files or directories cannot be read"));
   }
 
+  const std::vector<std::string>& unread() const { return unread_; }
   const Pipeline& pipeline() const { return pipeline_; }
   const std::vector<std::vector<Snapshot>>& files() const { return files_; }
 
@@ -83,6 +108,7 @@ class SideRun {
   const bool has_moves_;
   Pipeline pipeline_;
   std::vector<std::vector<Snapshot>> files_;
+  std::vector<std::string> unread_;
   std::atomic<bool> missed_a_file_ = false;
 };
 
@@ -135,7 +161,7 @@ absl::Status CheckMoves(const std::set<string_view>& declared, Diff& diff) {
         .value_or("see `tronc pools list`");
   };
   for (const PoolMove& move : diff.moves) {
-    if (!used.contains(move.from))
+    if (!used.contains(move.from) && diff.unread.empty())
       return absl::NotFoundError(absl::StrCat("no selected action is in the pool ",
                                               Quote(move.from), "; ", hint(move.from)));
     if (!known.contains(move.to))
@@ -182,8 +208,10 @@ class Comparer {
       uncompared_.insert(tree->clusters.begin(), tree->clusters.end());
     }
     diff_.moves = options_.moves;
+    diff_.shows_secrets = options_.show_secrets;
     absl::Status status =
         options_.all_clusters && !uncompared_.empty() ? CompareAllClusters() : CompareOneCluster();
+    diff_.unread.assign(unread_.begin(), unread_.end());
     if (status.ok()) status = CheckMoves(declared_pools_, diff_);
     if (!status.ok()) return status;
     diff_.left_out.assign(uncompared_.begin(), uncompared_.end());
@@ -235,8 +263,8 @@ class Comparer {
   absl::Status RunSides(const Site::Loaded& before, const Site::Loaded& after,
                         const std::string& label) {
     if (!before.ok() || !after.ok()) return before.ok() ? after.status() : before.status();
-    SideRun old_side("before", **before, {});
-    SideRun new_side("after", **after, options_.moves);
+    SideRun old_side("before", **before, {}, options_.show_secrets);
+    SideRun new_side("after", **after, options_.moves, options_.show_secrets);
     absl::Status status = old_side.Open(options_.selection, options_.two_revisions, why_);
     if (!status.ok()) return status;
     const bool may_have_gone = options_.two_revisions && !old_side.pipeline().files().empty() &&
@@ -255,6 +283,7 @@ class Comparer {
 
     CompareActions(old_side, new_side, old_faults, part);
     diff_.strict = part.strict;
+    unread_.insert(new_side.unread().begin(), new_side.unread().end());
     AddCluster(label, std::move(part), diff_);
     AddDeclaredPools(*afters_.emplace_back(*after), declared_pools_);
     uncompared_.erase(old_side.pipeline().cluster());
@@ -268,6 +297,7 @@ class Comparer {
   std::vector<Diagnostic>& why_;
   Diff diff_;
   std::set<std::string> uncompared_;
+  std::set<std::string> unread_;
   std::vector<std::shared_ptr<const Platform>> afters_;  // They own the names of the pools.
   std::set<string_view> declared_pools_;
 };
@@ -284,14 +314,16 @@ Comparison Compare(const Site& before, const Site& after, const DiffOptions& opt
   result.diff = Comparer(before, after, options, result.diagnostics).Compare();
   if (!result.diff.ok()) return result;
   if (!options.show_secrets) {
-    std::ranges::for_each(result.diff->faults, HideSecrets);
-    for (ActionDiff& action : result.diff->actions)
-      std::ranges::for_each(action.changes, MaskSecret);
+    for (ActionDiff& action : result.diff->actions) {
+      for (Change& change : action.changes) MaskChange(change, *result.diff->masked);
+    }
   }
-  result.passed = std::ranges::none_of(result.diff->actions, [&](const ActionDiff& action) {
-    return options.only_regressions_fail ? action.regression
-                                         : action.status != ActionDiff::Status::kUnchanged;
-  });
+  result.passed = result.diff->unread.empty() &&
+                  std::ranges::none_of(result.diff->actions, [&](const ActionDiff& action) {
+                    return options.only_regressions_fail
+                               ? action.regression
+                               : action.status != ActionDiff::Status::kUnchanged;
+                  });
   return result;
 }
 

@@ -82,10 +82,13 @@ struct Diff {
   std::vector<ActionDiff> actions;  // Every one, by cluster and service.
   std::vector<Diagnostic> faults;
   std::vector<PoolMove> moves;
-  bool strict = false;                // New warnings are regressions.
+  bool strict = false;  // New warnings are regressions.
+  bool shows_secrets = false;
   std::vector<std::string> notes;     // About the options.
   std::vector<std::string> clusters;  // If all were compared.
   std::vector<std::string> left_out;  // The clusters whose tron files were not.
+  std::vector<std::string> unread;    // The files whose actions "after" is not sure to have.
+  std::unique_ptr<Arena> masked = std::make_unique<Arena>();
   std::unique_ptr<SettingPool> settings =
       std::make_unique<SettingPool>();  // Owns what changes point to.
 };

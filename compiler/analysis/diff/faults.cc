@@ -39,8 +39,8 @@ FaultMatcher::FaultMatcher(const std::vector<Diagnostic>& faults, size_t old_cou
   Sides everywhere;
   for (size_t i = 0; i < faults.size(); ++i) {
     const auto side = i < old_count ? &Sides::before : &Sides::after;
-    if (faults[i].affects.empty()) (everywhere.*side).push_back(i);
-    for (const Subject& subject : faults[i].affects) (by_subject_[subject].*side).push_back(i);
+    if (faults[i].subjects.empty()) (everywhere.*side).push_back(i);
+    for (const Subject& subject : faults[i].subjects) (by_subject_[subject].*side).push_back(i);
   }
   TakeTwins(everywhere);
   new_everywhere_ = std::move(everywhere.after);

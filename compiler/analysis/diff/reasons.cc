@@ -162,7 +162,7 @@ std::vector<Reason> FindImageFaults(const PlacedPod& placed, const ImageCatalog&
 }
 
 std::optional<Reason> DoubtArchitecture(const PlacedPod& placed, const ImageCatalog& catalog) {
-  const std::set<string_view> reachable = ReachableArchitectures(*placed.fit);
+  const std::set<std::string> reachable = ReachableArchitectures(*placed.fit);
   if (reachable.size() > 1 && !AreKnown(placed.images, catalog)) {
     return Reason{
         .text = absl::StrCat(placed.PoolName(), " mixes ",

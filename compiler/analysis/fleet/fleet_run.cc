@@ -40,7 +40,7 @@ absl::Status FleetRun::Build(const Selection& selection) {
   for (size_t i = 0; i < services.size(); ++i) {
     const std::string& name = pipeline_.files()[i].service;
     if (services[i]) fleet_.Append(*std::move(services[i]));
-    if (!services[i] && !IsSelected({name})) unread_.push_back(name);
+    if (!services[i]) unread_.push_back(name);
   }
   fleet_.LinkTriggers();
   for (Fleet::Action& action : fleet_.actions) action.selected = IsSelected(action.subject);
@@ -65,8 +65,9 @@ absl::StatusOr<Report> FleetRun::Finish(Findings findings, const std::vector<boo
   }
   const auto matters = [&](const Subject& one) { return IsSelected(one) || others.contains(one); };
   std::erase_if(report->diagnostics, [&](const Diagnostic& one) {
+    if (Baseline::HidesFile(one)) return false;
     return !(report->Fails(one) || IsAboutFleet(one)) ||
-           !(one.affects.empty() || std::ranges::any_of(one.affects, matters));
+           !(one.subjects.empty() || std::ranges::any_of(one.subjects, matters));
   });
   return report;
 }

@@ -17,7 +17,7 @@ class FleetRun {
 
   absl::Status Build(const Selection& selection);
   const Fleet& fleet() const { return fleet_; }
-  // The services that were not selected and could not be read. Their triggers are missing.
+  // The services that could not be read. Their triggers are missing.
   const std::vector<std::string>& unread() const { return unread_; }
 
   // Reports `findings`, and what would fail `validate` in the selection or in the actions that are

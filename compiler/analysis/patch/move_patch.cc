@@ -157,7 +157,7 @@ class MovePatcher {
     const Comparison actual =
         Compare(site_, Site(site_.inputs(), WithPatches(files_, result_.files)),
                 {.selection = services,
-                 .show_secrets = true,
+                 .show_secrets = dry_run_.shows_secrets,
                  .all_clusters = !dry_run_.clusters.empty(),
                  .strict = dry_run_.strict});
     if (!actual.diff.ok()) return actual.diff.status();

@@ -48,7 +48,7 @@ struct CompileOptions {
   bool annotate = false;
   std::string image;
   std::string kube_namespace;  // Empty: from `.tronc.ini`, the system config, or else `tron`.
-  int64_t run_number = 0;
+  std::optional<int64_t> run_number;  // `run_time` in minutes since 1970, if not set.
   std::optional<std::chrono::sys_seconds> run_time;  // Now, if not set.
   std::string run_suffix;                            // Random, if empty.
   bool service_accounts = false;
@@ -61,6 +61,9 @@ struct CompileOptions {
   // For output that is too large to hold. If set, it is given each text as soon as that is written,
   // on any thread, and the document has what it returns in place of the text.
   std::function<size_t(const std::string& text)> keep_text;
+  // What only the launcher knows: last_success, cleanup_job_status, and keys of command_context.
+  std::map<std::string, std::string> variables;
+  std::vector<std::string> warn;  // The ids of rules that are only warnings in this call.
 };
 
 struct ValidateOptions {
@@ -90,8 +93,7 @@ struct Result {
   std::string failure;  // Why the work could not be done at all. Usually empty.
   std::vector<Diagnostic> diagnostics;
   std::vector<Document> documents;
-  size_t files = 0;
-  size_t actions = 0;
+
   size_t baselined = 0;  // Diagnostics that the baseline held back.
   // From Compile: the cluster of the tron files, and the one where their pods run.
   std::string cluster;

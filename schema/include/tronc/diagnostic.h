@@ -55,12 +55,10 @@ struct Diagnostic {
   Location location;
   std::vector<Location> related;
   std::vector<std::string> help;
-  // What the fault affects: each is "service", "service.job" or "service.job.action".
-  std::vector<std::string> subjects;
+  std::vector<Subject> subjects;  // What the fault affects, in order of id. None: everything.
   // Identifies the fault wherever its line moves to.
   std::string fingerprint;
 
-  std::vector<Subject> affects;  // `subjects`, in parts.
   // Where the fault is, whatever the working directory and the line: the file's path in the tree,
   // or only its name outside it, and the keys down to the value, as in "report.actions.run.mem".
   std::string tree_path;
@@ -84,6 +82,7 @@ struct Summary {
   size_t unknown = 0;
   size_t impossible = 0;
   std::vector<Skipped> skipped;
+  std::vector<std::string> unread;  // The tron files and directories whose jobs are not known.
 };
 
 }  // namespace tronc

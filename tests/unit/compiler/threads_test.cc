@@ -41,7 +41,8 @@ std::string Transcript(const Project& project) {
       .keep_going = true};
   std::string text;
   for (const Result& result : {project.Compile(options), project.Validate()}) {
-    absl::StrAppend(&text, result.failure, " ", result.files, " ", result.actions, "\n");
+    absl::StrAppend(&text, result.failure, " ", result.summary.files, " ", result.summary.actions,
+                    "\n");
     for (const Document& document : result.documents) text += document.text;
     for (const Diagnostic& diagnostic : result.diagnostics) {
       absl::StrAppend(&text, diagnostic.location.file, ":", diagnostic.location.line, " ",
@@ -70,7 +71,7 @@ TEST(SharedProject, GivesEveryThreadTheSameResults) {
   for (std::thread& thread : threads) thread.join();
 
   const std::string alone = Transcript(Project::Load(inputs));
-  EXPECT_THAT(alone, testing::HasSubstr("service11.sound.0.run.abc123"));
+  EXPECT_THAT(alone, testing::HasSubstr("service11.sound.29539290.run.abc123"));
   EXPECT_THAT(alone, testing::HasSubstr("soa/service11/tron-west.yaml:12 "));
   EXPECT_THAT(transcripts, testing::Each(alone));
 }

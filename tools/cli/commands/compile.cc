@@ -1,5 +1,6 @@
 #include "absl/time/time.h"
 #include "compiler/driver/all_clusters.h"
+#include "compiler/targets/target.h"
 #include "schema/kube/names.h"
 #include "tools/cli/common_flags.h"
 #include "tools/cli/formats/diagnostics.h"
@@ -9,14 +10,12 @@
 namespace tronc {
 namespace {
 
-// No argument can hold it, so an empty one is told from none.
-constexpr string_view kNotGiven("\0", 1);
-
 struct CompileFlags {
   CommonFlags common;
   CompileOptions options;
   std::string format = "yaml";
-  std::string kube_namespace{kNotGiven};
+  std::string target;
+  std::vector<std::string> variables;
   std::string run_time;
   OutDir out;
 };
@@ -25,9 +24,16 @@ absl::StatusOr<CompileOptions> ReadCompileOptions(const CompileFlags& flags) {
   CompileOptions options = flags.options;
   options.selection = flags.common.selection;
   options.format = flags.format == "json" ? Format::kJson : Format::kYaml;
-  if (flags.kube_namespace.empty())
-    return absl::InvalidArgumentError(absl::StrCat("--namespace must be ", kDnsLabel.expected));
-  if (flags.kube_namespace != kNotGiven) options.kube_namespace = flags.kube_namespace;
+  if (!flags.target.empty()) options.target = flags.target;
+  for (const std::string& variable : flags.variables) {
+    const size_t equals = variable.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      return absl::InvalidArgumentError("--var takes NAME=VALUE, not " + Quote(variable));
+    const std::string value = variable.substr(equals + 1);
+    if (options.variables.try_emplace(variable.substr(0, equals), value).first->second != value)
+      return absl::InvalidArgumentError("--var gives " + Quote(variable.substr(0, equals)) +
+                                        " two values");
+  }
   if (!flags.run_time.empty()) {
     const auto time = ParseTimeFlag("--run-time", flags.run_time);
     if (!time.ok()) return time.status();
@@ -75,10 +81,14 @@ Exit RunForAllClusters(const CompileFlags& flags, Spool& texts, const CompileOpt
     std::ranges::copy(result.diagnostics, std::back_inserter(diagnostics));
   MergeDiagnostics(diagnostics);
   PrintAside(diagnostics);
+  for (const Result& result : *results) {
+    for (const std::string& note : result.notes) PrintNote(result.cluster + ": " + note);
+  }
   return WriteFiles(flags.out, *results, texts, options);
 }
 
-Exit RunCompile(const CompileFlags& flags) {
+Exit RunCompile(CompileFlags flags) {
+  flags.out.target_is_chosen = !flags.target.empty();
   absl::StatusOr<CompileOptions> options = ReadCompileOptions(flags);
   if (!options.ok()) return Trouble(options.status());
   Spool texts;
@@ -101,21 +111,16 @@ Exit RunCompile(const CompileFlags& flags) {
 Command CompileCommand() {
   const auto flags = std::make_shared<CompileFlags>();
   CompileOptions& options = flags->options;
-  const auto without_run = [&options] {
-    const bool one_run =
-        options.target == "pod" || options.target == "job" || options.target == "workflow";
-    return one_run ? "" : "--emit " + options.target + " writes a schedule, and not one run";
+  const std::string& target = flags->target;
+  const auto without_run = [&target] {
+    const bool one_run = target.empty() || (*ChooseTarget(target))->one_run;
+    return one_run ? "" : "--emit " + target + " writes a schedule, and not one run";
   };
-  const auto without_number = [&options, without_run] {
-    // The library refuses any other number.
-    const bool replaced = !options.runs.empty() && options.run_number == 0;
-    return replaced ? "--runs numbers each run by its time" : without_run();
-  };
-  const auto for_tron = [&options] {
-    return options.target == "tronfig" ? "--emit tronfig writes no Kubernetes object" : "";
+  const auto for_tron = [&target] {
+    return target == "tronfig" ? "--emit tronfig writes no Kubernetes object" : "";
   };
   const std::vector<Flag> own = {
-      {"--emit", &options.target, "", "What to write (default: pod)", TargetNames()},
+      {"--emit", &flags->target, "", "What to write (default: pod)", TargetNames()},
       {"-o,--output", &flags->format, "", "The format (default: yaml)", {"yaml", "json"}},
       {"--out-dir", &flags->out.path, "DIR", "Write one file for each object"},
       {"--all-clusters", &flags->out.all_clusters, "",
@@ -124,19 +129,23 @@ Command CompileCommand() {
       {"--prune", &flags->out.prune, "", "With --out-dir, remove tronc's own outdated files"},
       {"--annotate", &options.annotate, "", "Say in comments which line caused each placement"},
       {"--image", &options.image, "REF", "Use this image for every action"},
-      Flag{"--namespace", &flags->kube_namespace, "NS",
+      Flag{"--namespace", &options.kube_namespace, "NS",
            "The Kubernetes namespace (default: as configured, or tron)"}
           .NoEffect(for_tron),
       {"--runs", &options.runs, "DATE[..DATE]", "Write each run that is scheduled on these days"},
       {"--start-at", &options.start_at, "ACTION",
        "Keep only this action, and those that follow it"},
-      Flag{"--run-num", &options.run_number, "N", "The run's number (default: 0)"}.NoEffect(
-          without_number),
+      Flag{"--run-num", &options.run_number, "N",
+           "The run's number (default: its time, in minutes since 1970)"}
+          .NoEffect(without_run),
       Flag{"--run-time", &flags->run_time, "RFC3339", "The run's scheduled time (default: now)"}
           .NoEffect(without_run),
       Flag{"--run-suffix", &options.run_suffix, "TEXT",
            "The end of each name (default: random, or none with --runs)"}
           .NoEffect(without_run),
+      {"--var", &flags->variables, "NAME=VALUE",
+       "Give last_success, cleanup_job_status or a command_context variable"},
+      {"--warn", &options.warn, "RULE", "Make this rule a warning, for this run"},
       {"--service-accounts", &options.service_accounts, "",
        "Also write the accounts and Roles that iam_role and Spark imply"},
       {"--keep-going", &options.keep_going, "",

@@ -1,4 +1,5 @@
 #include "absl/strings/str_join.h"
+#include "compiler/report/secrets.h"
 #include "compiler/workspace/tree_root.h"
 #include "schema/base/text.h"
 #include "tools/cli/common_flags.h"
@@ -57,7 +58,8 @@ std::string DescribeComparison(const DiffFlags& flags) {
   for (const std::string& value : flags.to.overrides) add("--to-set", value);
   for (const std::string& value : flags.to.node_files) add("--to-nodes", value);
   for (const std::string& value : flags.moves) add("--move-pool", value);
-  return absl::StrJoin(words, " ");
+  const std::string text = absl::StrJoin(words, " ");
+  return flags.show_secrets ? text : MaskText(text);
 }
 
 struct Sides {
@@ -111,7 +113,7 @@ Exit RunMovePatch(const DiffFlags& flags, const std::vector<PoolMove>& moves) {
   const Comparison comparison = Compare(site, site,
                                         {.selection = flags.common.selection,
                                          .moves = moves,
-                                         .show_secrets = true,
+                                         .show_secrets = flags.show_secrets,
                                          .all_clusters = flags.all_clusters,
                                          .strict = flags.strict,
                                          .only_regressions_fail = flags.fail_on == "regression"});
@@ -122,6 +124,7 @@ Exit RunMovePatch(const DiffFlags& flags, const std::vector<PoolMove>& moves) {
   if (!patch.ok()) return Trouble(patch.status());
   for (const std::string& note : diff->notes) PrintNote(note);
   if (!diff->left_out.empty()) PrintNote(DiffScope(*diff));
+  if (!diff->unread.empty()) PrintNote(UnreadNote(*diff));
   PrintMovePatch(*patch, flags.verbose);
   return ExitFor(comparison.passed);
 }
@@ -197,8 +200,7 @@ Command DiffCommand() {
        {"difference", "regression"}},
       {"--strict", &flags->strict, "", "New warnings are regressions too"},
       {"-v,--verbose", &flags->verbose, "", "Show long lists and values in full"},
-      {"--show-secrets", &flags->show_secrets, "",
-       "Show the values of variables named like secrets"},
+      {"--show-secrets", &flags->show_secrets, "", "Show passwords, tokens and other secrets"},
   };
   return {
       .name = "diff",

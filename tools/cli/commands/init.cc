@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "compiler/workspace/discovery.h"
 #include "schema/base/text.h"
 #include "tools/cli/formats/diagnostics.h"
 #include "tools/cli/output/file_batch.h"
@@ -29,8 +30,22 @@ absl::Status CheckNothingIsThere(const NewTree& tree, const std::string& directo
                    " already there, so nothing was written; name another directory"));
 }
 
+// The new system config would give them other names, labels and a namespace.
+absl::Status CheckNoJobsAreThere(const std::string& directory) {
+  const Disk disk;
+  Workspace workspace(disk, NormalPath(directory));
+  Findings unwanted;
+  const auto files = FindTronFiles(workspace, {{.service = "*"}}, /*threads=*/1, unwanted);
+  if (!files.ok() || files->empty()) return absl::OkStatus();
+  return absl::AlreadyExistsError(absl::StrCat(
+      workspace.Path(files->front().service, TronFileName(files->front().cluster)),
+      " has jobs, whose namespace, labels and pools a new system config would change, so nothing "
+      "was written; name an empty directory, and copy what you want of it"));
+}
+
 absl::Status WriteNewTree(const NewTree& tree, const std::string& directory) {
   if (absl::Status status = CheckNothingIsThere(tree, directory); !status.ok()) return status;
+  if (absl::Status status = CheckNoJobsAreThere(directory); !status.ok()) return status;
   FileBatch batch;
   for (const auto& [name, text] : tree.files) {
     const std::filesystem::path path = std::filesystem::path(directory) / name;

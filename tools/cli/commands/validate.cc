@@ -67,20 +67,23 @@ Exit RunValidate(ValidateFlags flags) {
 
   const Result result = Project::Load(flags.common.Resolve()).Validate(flags.options);
   if (!result.failure.empty()) return Trouble(result.failure);
-  const DiagnosticReport report{
-      .command = "validate",
-      .diagnostics = result.diagnostics,
-      .strict = result.strict,
-      .checked = result.files == 0
-                     ? ""
-                     : Count(result.actions, "action") + " in " + Count(result.files, "file"),
-      .summary = result.summary,
-      .baselined = result.baselined,
-      .outdated = result.outdated};
+  const DiagnosticReport report{.command = "validate",
+                                .diagnostics = result.diagnostics,
+                                .strict = result.strict,
+                                .checked = result.summary.files == 0
+                                               ? ""
+                                               : Count(result.summary.actions, "action") + " in " +
+                                                     Count(result.summary.files, "file"),
+                                .summary = result.summary,
+                                .baselined = result.baselined,
+                                .outdated = result.outdated};
   if (baseline) {
     if (const absl::Status status = baseline->Write(result.baseline); !status.ok())
       return Trouble(status);
-    if (baseline->is_standard_output()) return Exit::kSuccess;
+    if (baseline->is_standard_output()) {
+      PrintAside(result.diagnostics);
+      return ExitFor(result.passed);
+    }
   }
   PrintReport(report, flags.format);
   return result.passed ? Exit::kSuccess : Exit::kFaults;

@@ -70,7 +70,9 @@ std::string HtmlMoveFigures(const DiffSummary& summary) {
 
 std::string HtmlHeader(const DiffReport& report) {
   const DiffSummary& summary = report.summary;
+  const std::string unread = UnreadNote(report.diff);
   const std::string verdict = summary.regressions > 0 ? Count(summary.regressions, "regression")
+                              : !unread.empty()       ? "Incomplete"
                               : summary.differs()     ? "No regressions"
                                                       : "No differences";
   const std::string figures = StrCat(
@@ -79,11 +81,14 @@ std::string HtmlHeader(const DiffReport& report) {
       HtmlFigure(summary.changed, "changed"), HtmlFigure(summary.added.size(), "added"),
       HtmlFigure(summary.removed.size(), "removed"), HtmlFigure(summary.unchanged, "unchanged"));
   const std::string scope = DiffScope(report.diff);
-  return StrCat("<header><h1>tronc diff <code>", HtmlText(report.title), "</code></h1>",
-                HtmlTag("span", summary.regressions > 0 ? "badge bad" : "badge good", verdict),
-                "</header>\n", HtmlMoveFigures(summary),
-                HtmlTag("ul", summary.moved.empty() ? "figures" : "figures minor", figures), "\n",
-                scope.empty() ? "" : HtmlTag("p", "note", HtmlText(scope)));
+  return StrCat(
+      "<header><h1>tronc diff <code>", HtmlText(report.title), "</code></h1>",
+      HtmlTag("span", summary.regressions > 0 || !unread.empty() ? "badge bad" : "badge good",
+              verdict),
+      "</header>\n", unread.empty() ? "" : HtmlTag("p", "note", HtmlText(unread)),
+      HtmlMoveFigures(summary),
+      HtmlTag("ul", summary.moved.empty() ? "figures" : "figures minor", figures), "\n",
+      scope.empty() ? "" : HtmlTag("p", "note", HtmlText(scope)));
 }
 
 // The page numbers the causes from 1.

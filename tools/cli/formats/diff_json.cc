@@ -97,6 +97,7 @@ std::string DiffJson(const DiffReport& report) {
                         {"left_with_one_zone", summary.tsc_effects.empty() ? Node() : one_zone},
                         {"clusters", arena.Strings(report.diff.clusters).UnlessEmpty()},
                         {"left_out_clusters", arena.Strings(report.diff.left_out).UnlessEmpty()},
+                        {"unread_files", arena.Strings(report.diff.unread).UnlessEmpty()},
                         {"actions", actions}}),
              out);
   return out + "\n";

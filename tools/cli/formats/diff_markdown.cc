@@ -102,8 +102,9 @@ void AddExamples(const std::vector<const Diagnostic*>& examples, Comment& commen
 std::string DiffMarkdown(const DiffReport& report) {
   Comment comment;
   comment.Add(absl::StrCat("## tronc diff\n\n**", DiffHeadline(report.summary), "**\n"));
-  if (const std::string scope = DiffScope(report.diff); !scope.empty())
-    comment.Add(absl::StrCat("\n", CodeSpan(scope), "\n"));
+  for (const std::string& note : {UnreadNote(report.diff), DiffScope(report.diff)}) {
+    if (!note.empty()) comment.Add(absl::StrCat("\n", CodeSpan(note), "\n"));
+  }
   for (const DiffSection& section : DiffOverview(report)) AddTable(section, comment);
   const std::vector<CauseList> lists =
       ListCauses(report, {.causes = 20, .places = 5, .examples = 10});

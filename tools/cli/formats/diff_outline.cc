@@ -139,6 +139,12 @@ std::string DiffHeadline(const DiffSummary& summary) {
                       Count(summary.regressions, "regression"), ".");
 }
 
+std::string UnreadNote(const Diff& diff) {
+  if (diff.unread.empty()) return "";
+  return absl::StrCat("Incomplete: tronc could not read all the actions of ",
+                      JoinWords(diff.unread, "and", 20), "; `tronc validate` says why.");
+}
+
 std::string DiffScope(const Diff& diff) {
   const auto named = [](const std::vector<std::string>& clusters) {
     return absl::StrCat(clusters.size() == 1 ? "the cluster " : "the clusters ",

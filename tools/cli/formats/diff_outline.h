@@ -15,6 +15,9 @@ struct DiffSection {
 
 // "3 changed, 8 unchanged; 1 regression".
 std::string DiffHeadline(const DiffSummary& summary);
+
+// Names the files whose actions are missing from the report. Empty if there are none.
+std::string UnreadNote(const Diff& diff);
 // Which clusters were compared, or which were left out. Empty if there is only the one.
 std::string DiffScope(const Diff& diff);
 // "Moving batch to arm64".

@@ -52,6 +52,7 @@ std::string CauseLines(const CauseEntry& entry, const Paint& paint) {
 
 std::string DiffText(const DiffReport& report, const Paint& paint) {
   std::string out = paint.Bold(DiffHeadline(report.summary)) + "\n";
+  if (!report.diff.unread.empty()) out += paint.Red(Printable(UnreadNote(report.diff))) + "\n";
   if (!report.diff.clusters.empty()) out += Printable(DiffScope(report.diff)) + "\n";
   out += SectionLines(DiffOverview(report), paint);
   const std::vector<CauseList> lists =

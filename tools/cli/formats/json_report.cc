@@ -5,6 +5,10 @@
 
 namespace tronc {
 
+static Node IdsJson(std::span<const Subject> subjects, Arena& arena) {
+  return arena.ListOf(subjects, [&](const Subject& one) { return arena.Text(one.Id()); });
+}
+
 Node DiagnosticJson(const Diagnostic& diagnostic, Arena& arena) {
   const auto related = [&](const Location& place) {
     return arena.Map({{"file", place.file},
@@ -26,7 +30,7 @@ Node DiagnosticJson(const Diagnostic& diagnostic, Arena& arena) {
                     {"label", place.label},
                     {"related", arena.ListOf(diagnostic.related, related)},
                     {"help", arena.Strings(diagnostic.help)},
-                    {"subjects", arena.Strings(diagnostic.subjects)},
+                    {"subjects", IdsJson(diagnostic.subjects, arena)},
                     {"fingerprint", diagnostic.fingerprint}});
 }
 
@@ -41,12 +45,13 @@ Node SummaryJson(const Summary& summary, Arena& arena) {
                     {"possible", CountNode(summary.possible)},
                     {"unknown", CountNode(summary.unknown)},
                     {"impossible", CountNode(summary.impossible)},
-                    {"skipped", arena.ListOf(summary.skipped, skipped)}});
+                    {"skipped", arena.ListOf(summary.skipped, skipped)},
+                    {"unread", arena.Strings(summary.unread).UnlessEmpty()}});
 }
 
 Node OutdatedJson(const Diagnostic& fault, Arena& arena) {
   return arena.Map({{"rule", fault.rule},
-                    {"subjects", arena.Strings(fault.subjects)},
+                    {"subjects", IdsJson(fault.subjects, arena)},
                     {"message", fault.message}});
 }
 

@@ -36,10 +36,10 @@ Node SarifMessage(string_view text, Arena& arena) {
                                  text, {{"[", "\\["}, {"]", "\\]"}, {"{", "{{"}, {"}", "}}"}}))}});
 }
 
+// Code scanning refuses a whole upload if one result has no file.
+bool HasFile(const Location& place) { return !place.file.empty() && !IsOverrideSource(place.file); }
+
 Node SarifLocation(const Location& place, Arena& arena) {
-  if (IsOverrideSource(place.file)) {
-    return arena.Map({{"logicalLocations", arena.List({arena.Map({{"name", place.file}})})}});
-  }
   const Node file = arena.Map({{"uri", arena.Text(FileUri(place.file))}});
   const Node region = arena.Map({{"startLine", place.line},
                                  {"startColumn", place.column},
@@ -69,21 +69,22 @@ Node SarifFixes(const Diagnostic& diagnostic, Arena& arena) {
 Node SarifResult(const Diagnostic& diagnostic, size_t rule_index, Arena& arena) {
   int id = 0;
   const Node related = arena.ListOf(diagnostic.related, [&](const Location& place) {
+    if (!HasFile(place)) return Node();
     return arena.With(SarifLocation(place, arena),
                       {{"id", id++}, {"message", SarifMessage(place.label, arena)}});
   });
   const Location& place = diagnostic.location;
-  const std::string subject = diagnostic.subjects.empty() ? "" : ":" + diagnostic.subjects.front();
-  return arena.Map(
-      {{"ruleId", diagnostic.rule},
-       {"ruleIndex", CountNode(rule_index)},
-       {"level", SeverityName(diagnostic.severity)},
-       {"message", SarifMessage(FullMessage(diagnostic), arena)},
-       {"locations", place.file.empty() ? Node() : arena.List({SarifLocation(place, arena)})},
-       {"relatedLocations", related.UnlessEmpty()},
-       {"fixes", SarifFixes(diagnostic, arena)},
-       {"partialFingerprints",
-        arena.Map({{"tronc/v1", arena.Text(diagnostic.fingerprint, subject)}})}});
+  const std::string subject =
+      diagnostic.subjects.empty() ? "" : ":" + diagnostic.subjects.front().Id();
+  return arena.Map({{"ruleId", diagnostic.rule},
+                    {"ruleIndex", CountNode(rule_index)},
+                    {"level", SeverityName(diagnostic.severity)},
+                    {"message", SarifMessage(FullMessage(diagnostic), arena)},
+                    {"locations", arena.List({SarifLocation(place, arena)})},
+                    {"relatedLocations", related.UnlessEmpty()},
+                    {"fixes", SarifFixes(diagnostic, arena)},
+                    {"partialFingerprints",
+                     arena.Map({{"tronc/v1", arena.Text(diagnostic.fingerprint, subject)}})}});
 }
 
 Node SarifRule(const std::string& id, Arena& arena) {
@@ -96,7 +97,9 @@ Node SarifRule(const std::string& id, Arena& arena) {
 std::vector<const Diagnostic*> ChooseSarifResults(std::span<const Diagnostic> diagnostics) {
   std::vector<const Diagnostic*> chosen;
   chosen.reserve(diagnostics.size());
-  for (const Diagnostic& diagnostic : diagnostics) chosen.push_back(&diagnostic);
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (HasFile(diagnostic.location)) chosen.push_back(&diagnostic);
+  }
   if (chosen.size() <= kMostSarifResults) return chosen;
   std::stable_partition(chosen.begin(), chosen.end(),
                         [](const Diagnostic* one) { return one->severity == Severity::kError; });
@@ -104,14 +107,27 @@ std::vector<const Diagnostic*> ChooseSarifResults(std::span<const Diagnostic> di
   return chosen;
 }
 
-Node SarifInvocations(size_t left_out, Arena& arena) {
-  if (left_out == 0) return {};
-  const std::string text =
-      absl::StrCat("Left out ", Count(left_out, "result"), ", because GitHub takes at most ",
-                   kMostSarifResults, ". --format json has them all.");
-  const Node notice = arena.Map({{"level", "warning"}, {"message", SarifMessage(text, arena)}});
+// What is no result: the diagnostics that have no file, and how many more there was no room for.
+Node SarifInvocations(std::span<const Diagnostic> diagnostics, size_t results, Arena& arena) {
+  std::vector<Node> notices;
+  for (const Diagnostic& one : diagnostics) {
+    if (HasFile(one.location)) continue;
+    const std::string& flag = one.location.file;
+    const std::string text =
+        absl::StrCat(Printable(flag), flag.empty() ? "" : ": ", FullMessage(one));
+    notices.push_back(arena.Map({{"level", SeverityName(one.severity)},
+                                 {"descriptor", arena.Map({{"id", one.rule}})},
+                                 {"message", SarifMessage(text, arena)}}));
+  }
+  if (const size_t left_out = diagnostics.size() - results - notices.size(); left_out > 0) {
+    const std::string text =
+        absl::StrCat("Left out ", Count(left_out, "result"), ", because GitHub takes at most ",
+                     kMostSarifResults, ". --format json has them all.");
+    notices.push_back(arena.Map({{"level", "warning"}, {"message", SarifMessage(text, arena)}}));
+  }
+  if (notices.empty()) return {};
   return arena.List({arena.Map(
-      {{"executionSuccessful", true}, {"toolExecutionNotifications", arena.List({notice})}})});
+      {{"executionSuccessful", true}, {"toolExecutionNotifications", arena.List(notices)}})});
 }
 
 }  // namespace
@@ -128,11 +144,11 @@ std::string SarifReport(const DiagnosticReport& report) {
       });
   const Node driver =
       arena.Map({{"name", "tronc"}, {"version", Version()}, {"rules", Node::List(rules)}});
-  const Node run = arena.Map(
-      {{"tool", arena.Map({{"driver", driver}})},
-       {"invocations", SarifInvocations(report.diagnostics.size() - results.size(), arena)},
-       {"columnKind", "unicodeCodePoints"},
-       {"results", results}});
+  const Node run =
+      arena.Map({{"tool", arena.Map({{"driver", driver}})},
+                 {"invocations", SarifInvocations(report.diagnostics, results.size(), arena)},
+                 {"columnKind", "unicodeCodePoints"},
+                 {"results", results}});
   std::string text;
   AppendJson(arena.Map({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                         {"version", "2.1.0"},

@@ -21,6 +21,7 @@ constexpr auto kSkippable = std::to_array<std::pair<Rule, string_view>>({
     {Rule::kUnknownNode, "Tron's nodes"},
     {Rule::kMonitoringTeam, "teams"},
     {Rule::kPoolMismatch, "some pools"},
+    {Rule::kCannotEmit, "dates of the last success"},
 });
 
 std::string FaultCounts(const DiagnosticReport& report, const Paint& paint) {
@@ -72,6 +73,10 @@ std::string UnreadFiles(const DiagnosticReport& report) {
   for (const auto& [why, files] : by_reason)
     absl::StrAppend(&text, "\ntronc does not read ", Printable(JoinWords(files, "or", 3)), ": ",
                     Printable(why), ".");
+  if (!report.summary.unread.empty()) {
+    absl::StrAppend(&text, "\nThe jobs of ", Printable(JoinWords(report.summary.unread, "and", 3)),
+                    " could not be read.");
+  }
   return text;
 }
 
@@ -82,7 +87,7 @@ std::string OutdatedEntries(std::span<const Diagnostic> outdated) {
                                   " that no longer ", outdated.size() == 1 ? "occurs" : "occur",
                                   "; --write-baseline brings it up to date.\n");
   for (const Diagnostic& fault : outdated.first(std::min(outdated.size(), kMostShown))) {
-    const std::string subject = fault.subjects.empty() ? "" : " in " + fault.subjects.front();
+    const std::string subject = fault.subjects.empty() ? "" : " in " + fault.subjects.front().Id();
     absl::StrAppend(&text, "  ", Printable(absl::StrCat(fault.rule, subject, ": ", fault.message)),
                     "\n");
   }

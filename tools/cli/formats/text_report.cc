@@ -57,7 +57,7 @@ std::string DiagnosticText(const Diagnostic& diagnostic, const Paint& paint) {
                     Printable(text), "\n");
   };
   if (diagnostic.subjects.size() > 1)
-    note("note", "this affects " + JoinWords(diagnostic.subjects, "and", 4));
+    note("note", "this affects " + JoinWordsOf(diagnostic.subjects, &Subject::Id, "and", 4));
   for (const std::string& help : diagnostic.help) note("help", help);
   return out;
 }

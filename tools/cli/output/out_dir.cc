@@ -20,12 +20,12 @@
 #include "tools/cli/output/cluster_dirs.h"
 #include "tools/cli/output/directory_lock.h"
 #include "tools/cli/output/file_batch.h"
+#include "tools/cli/output/json_stamps.h"
+#include "tools/cli/output/kustomization.h"
 #include "tools/cli/output/ownership.h"
 
 namespace tronc {
 namespace {
-
-constexpr const char* kKustomization = "kustomization.yaml";
 
 std::string FileName(const Document& document, Format format) {
   // Names may be as long as a file's, and the ending needs room too.
@@ -37,6 +37,21 @@ std::string FileName(const Document& document, Format format) {
   return stem + (format == Format::kJson ? ".json" : ".yaml");
 }
 
+// The other names under which a file holds the same job: as the other kind of schedule, in the
+// other format, or both.
+std::vector<std::string> TwinNames(string_view name) {
+  name.remove_suffix(string_view(".yaml").size());
+  std::vector<std::string> stems = {std::string(name)};
+  if (absl::ConsumePrefix(&name, "cronjob-")) {
+    stems.push_back(absl::StrCat("cronworkflow-", name));
+  } else if (absl::ConsumePrefix(&name, "cronworkflow-")) {
+    stems.push_back(absl::StrCat("cronjob-", name));
+  }
+  std::vector<std::string> names;
+  for (const std::string& stem : stems) names.insert(names.end(), {stem + ".yaml", stem + ".json"});
+  return names;
+}
+
 // For a directory that exists and is locked.
 class DirectoryWriter {
  public:
@@ -44,24 +59,33 @@ class DirectoryWriter {
       : out_(std::move(out)),
         result_(result),
         texts_(texts),
-        format_(options.format),
-        ownership_(result, options.selection) {}
+        options_(options),
+        json_stamps_(out_.path),
+        ownership_(result, options.selection, json_stamps_),
+        listed_(ReadKustomization(out_.path)) {}
 
   absl::Status Plan() {
     const absl::Status status = NameDocuments();
     return status.ok() ? SurveyDirectory() : status;
   }
 
-  absl::Status AddFiles(FileBatch& batch) const {
+  absl::Status AddFiles(FileBatch& batch) {
     for (const auto& [name, document] : documents_) {
       const Stamp stamp{document->subject, document->service, result_.cluster};
       const std::string text(texts_.TextOf(*document));
       if (!texts_.status().ok()) return texts_.status();
-      absl::Status status =
-          batch.Add(PathOf(name), format_ == Format::kYaml ? AddStamp(stamp, name, text) : text);
+      const std::string stamped = AddStamp(stamp, name, text);
+      const bool json = options_.format == Format::kJson;
+      if (json) json_stamps_.Set(name, string_view(stamped).substr(0, stamped.find('\n')));
+      absl::Status status = batch.Add(PathOf(name), json ? text : stamped);
       if (!status.ok()) return status;
+      kept_.insert(name);
     }
-    return out_.kustomize ? batch.Add(PathOf(kKustomization), Kustomization()) : absl::OkStatus();
+    for (const std::string& name : outdated_) json_stamps_.Remove(name);
+    absl::Status status;
+    if (json_stamps_.changed()) status = batch.Add(PathOf(JsonStamps::kFile), json_stamps_.Text());
+    if (out_.kustomize) status.Update(batch.Add(PathOf(kKustomization), KustomizationText(kept_)));
+    return status;
   }
 
   absl::Status RemoveOutdated() const {
@@ -70,16 +94,23 @@ class DirectoryWriter {
       std::filesystem::remove(PathOf(name), error);
       if (error)
         return absl::UnavailableError("cannot remove " + PathOf(name) + ": " + error.message());
+      if (!out_.kustomize && listed_.contains(name))
+        PrintNote(PathOf(kKustomization) + " is not tronc's, and still lists " + name +
+                  ", which is gone");
     }
+    for (const std::string& note : notes_) PrintNote(note);
     return absl::OkStatus();
   }
 
  private:
+  using Owner = Ownership::Owner;
+
   std::string PathOf(string_view name) const { return JoinPath(out_.path, name); }
 
   absl::Status NameDocuments() {
     for (const Document& document : result_.documents) {
-      const auto [first, is_new] = documents_.emplace(FileName(document, format_), &document);
+      const auto [first, is_new] =
+          documents_.emplace(FileName(document, options_.format), &document);
       if (is_new) continue;
       return absl::FailedPreconditionError(absl::StrCat(first->second->subject, " and ",
                                                         document.subject, " both need the file ",
@@ -91,6 +122,7 @@ class DirectoryWriter {
   absl::Status SurveyDirectory() {
     const absl::StatusOr<std::vector<DirectoryEntry>> entries = Disk().List(out_.path);
     if (!entries.ok()) return entries.status();
+    if (absl::Status status = SurveyKustomization(); !status.ok()) return status;
     std::vector<std::string> shared;
     for (const DirectoryEntry& entry : *entries) {
       if (absl::Status status = Survey(entry.name, shared); !status.ok()) return status;
@@ -101,64 +133,86 @@ class DirectoryWriter {
     return absl::OkStatus();
   }
 
-  bool HasChangedKind(string_view name) const {
-    if (absl::ConsumePrefix(&name, "cronjob-"))
-      return documents_.contains(absl::StrCat("cronworkflow-", name));
-    return absl::ConsumePrefix(&name, "cronworkflow-") &&
-           documents_.contains(absl::StrCat("cronjob-", name));
-  }
-
-  absl::Status Survey(const std::string& name, std::vector<std::string>& shared) {
-    using Owner = Ownership::Owner;
-    const std::string path = PathOf(name);
-    if (const auto needed = documents_.find(name); needed != documents_.end()) {
-      Document whole = *needed->second;
-      whole.text = std::string(texts_.TextOf(whole));
-      return texts_.status().ok() ? ownership_.MayReplace(path, whole, format_) : texts_.status();
-    }
-    if (!out_.prune && HasChangedKind(name))
-      PrintNote(path +
-                " is left over from a job that is now written as another kind of object; remove "
-                "it, or use --prune, so "
-                "that the job does not run twice");
-    if (FileBatch::IsLeftover(name)) outdated_.push_back(name);
-    if (!name.ends_with(".yaml") || (!out_.prune && !out_.kustomize)) return absl::OkStatus();
-
-    const Owner owner = ownership_.OwnerOf(path);
-    if (name == kKustomization && out_.kustomize && owner == Owner::kUser) {
+  // tronc's own is kept up to date even without the flag, or the cluster would miss a job.
+  absl::Status SurveyKustomization() {
+    const std::string path = PathOf(kKustomization);
+    if (Disk().Kind(path) == FileKind::kMissing) return absl::OkStatus();
+    if (ownership_.OwnerOf(path) != Owner::kUser) {
+      out_.kustomize = out_.kustomize || (options_.runs.empty() && options_.target != "tronfig");
+    } else if (out_.kustomize) {
       return absl::FailedPreconditionError(
           "cannot replace " + path +
           ": tronc did not write it, or it has been edited since; move it away");
     }
-    if (name == kKustomization || owner == Owner::kUser) return absl::OkStatus();
-    // tronc writes no links.
-    if (out_.prune && owner == Owner::kThisRun && FollowLinks(path) == path) {
-      (IsSharedFile(name) ? shared : outdated_).push_back(name);
-    } else {
-      kept_.insert(name);
-    }
     return absl::OkStatus();
   }
 
-  std::string Kustomization() const {
-    std::set<string_view> names(kept_.begin(), kept_.end());
-    for (const auto& [name, document] : documents_) names.insert(name);
-    Arena arena;
-    std::string text;
-    AppendYaml(arena.Map({{"apiVersion", "kustomize.config.k8s.io/v1beta1"},
-                          {"kind", "Kustomization"},
-                          {"resources", arena.Strings(names)}}),
-               text);
-    return AddStamp({"this directory"}, kKustomization, text);
+  absl::Status MayReplace(const std::string& name, Document document) {
+    document.text = std::string(texts_.TextOf(document));
+    return texts_.status().ok() ? ownership_.MayReplace(PathOf(name), document) : texts_.status();
   }
 
-  const OutDir out_;
+  // To leave it beside the new file would schedule the job twice.
+  absl::Status Supersede(const std::string& name, const Document& document) {
+    outdated_.push_back(name);
+    if (!document.kind.empty() && !name.starts_with(absl::AsciiStrToLower(document.kind) + "-")) {
+      notes_.push_back(absl::StrCat(document.subject, " is now a ", document.kind,
+                                    "; unless the cluster is pruned, delete the ",
+                                    name.substr(0, name.find('-')), " ", document.name,
+                                    " there, or it runs twice"));
+    }
+    return MayReplace(name, document);
+  }
+
+  absl::Status Survey(const std::string& name, std::vector<std::string>& shared) {
+    if (FileBatch::IsLeftover(name)) outdated_.push_back(name);
+    const bool is_manifest = name.ends_with(".yaml") || name.ends_with(".json");
+    if (!is_manifest || name == kKustomization) return absl::OkStatus();
+    if (const auto needed = documents_.find(name); needed != documents_.end())
+      return MayReplace(name, *needed->second);
+    for (const std::string& twin : TwinNames(name)) {
+      const auto newer = documents_.find(twin);
+      if (newer != documents_.end() && !newer->second->kind.empty())
+        return Supersede(name, *newer->second);
+    }
+    if (!out_.prune && !out_.kustomize && out_.target_is_chosen) return absl::OkStatus();
+    return SurveyOther(name, shared);
+  }
+
+  // A file that the run writes nothing in place of.
+  absl::Status SurveyOther(const std::string& name, std::vector<std::string>& shared) {
+    const std::string path = PathOf(name);
+    const Owner owner = ownership_.OwnerOf(path);
+    // An edited file stays listed, because the cluster would otherwise lose its job.
+    if (owner == Owner::kUser && !listed_.contains(name)) return absl::OkStatus();
+    if (owner != Owner::kUser && !out_.target_is_chosen && options_.runs.empty() &&
+        !name.starts_with("pod-") && !IsSharedFile(name)) {
+      return absl::FailedPreconditionError(
+          path +
+          " is of another target, and without --emit tronc writes Pods, which run at once; "
+          "say which you want with --emit");
+    }
+    // tronc writes no links.
+    if (out_.prune && owner == Owner::kThisRun && FollowLinks(path) == path) {
+      (IsSharedFile(name) ? shared : outdated_).push_back(name);
+      return absl::OkStatus();
+    }
+    if (out_.prune && out_.kustomize && owner == Owner::kUser)
+      notes_.push_back(path + " has been edited, so it is neither pruned nor taken off the list");
+    kept_.insert(name);
+    return absl::OkStatus();
+  }
+
+  OutDir out_;
   const Result& result_;
   Spool& texts_;
-  const Format format_;
+  const CompileOptions& options_;
+  JsonStamps json_stamps_;
   const Ownership ownership_;
+  const std::set<std::string> listed_;  // By the kustomization.yaml that is there.
+  std::vector<std::string> notes_;
   std::map<std::string, const Document*> documents_;  // By file name.
-  std::set<std::string> kept_;                        // tronc's files that this run leaves alone.
+  std::set<std::string> kept_;                        // What the new kustomization.yaml lists.
   std::vector<std::string> outdated_;
 };
 
@@ -195,7 +249,7 @@ class OutputWriter {
           "the clusters ", first->second, " and ", result.cluster,
           " would overwrite each other in ", first->first, "; give each a directory of its own"));
     }
-    writers_.emplace_back(std::move(own), result, texts_, options_);
+    planned_.emplace_back(std::move(own), &result);
     return absl::OkStatus();
   }
 
@@ -207,6 +261,8 @@ class OutputWriter {
       if (!lock.ok()) return lock.status();
       locks.push_back(*std::move(lock));
     }
+    for (const auto& [own, result] : planned_)
+      writers_.emplace_back(own, *result, texts_, options_);
     absl::Status status = ForEach([](DirectoryWriter& writer) { return writer.Plan(); });
     if (status.ok()) status = ReplaceFiles();
     if (!status.ok()) return status;
@@ -248,6 +304,7 @@ class OutputWriter {
   Spool& texts_;
   const CompileOptions& options_;
   std::map<std::string, std::string> clusters_;  // By the real path of their directories.
+  std::vector<std::pair<OutDir, const Result*>> planned_;
   std::deque<DirectoryWriter> writers_;
   std::vector<std::filesystem::path> created_;
 };

@@ -13,7 +13,8 @@ struct OutDir {
   std::string path;  // May hold `{cluster}`.
   bool kustomize = false;
   bool prune = false;
-  bool all_clusters = false;  // A cluster that has no result has no jobs.
+  bool all_clusters = false;      // A cluster that has no result has no jobs.
+  bool target_is_chosen = false;  // Otherwise Pods are only the default.
 };
 
 // Writes a file for each document of each cluster's result, or changes nothing if one would replace

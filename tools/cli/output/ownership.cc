@@ -7,8 +7,8 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "schema/base/rule.h"
-#include "schema/io/json_reader.h"
 #include "schema/io/reader.h"
+#include "schema/io/yaml_reader.h"
 #include "system_config/profile.h"
 
 namespace tronc {
@@ -34,7 +34,7 @@ bool HoldsSameObject(const Node& content, const Document& document) {
   const SourceFile text("", document.text);
   Arena arena;
   Findings none;
-  const Node object = ReadJson(text, kOutputReading, arena, none);
+  const Node object = ReadYaml(text, kOutputReading, arena, none).items().front();
   return content["kind"] == object["kind"] &&
          content["metadata"]["name"] == object["metadata"]["name"] &&
          content["metadata"]["namespace"] == object["metadata"]["namespace"];
@@ -45,10 +45,16 @@ bool HoldsSameObject(const Node& content, const Document& document) {
 // A file of the directory. Most are known by their stamp, so it is parsed only on demand.
 class Ownership::File {
  public:
-  explicit File(const std::string& path)
-      : path_(path),
-        text_(Disk().Read(path, kOutputReading.limits.bytes).value_or("")),
-        stamp_(ReadStamp(std::filesystem::path(path).filename().string(), text_)) {}
+  File(const std::string& path, const JsonStamps& json_stamps)
+      : path_(path), text_(Disk().Read(path, kOutputReading.limits.bytes).value_or("")) {
+    const std::string name = std::filesystem::path(path).filename().string();
+    const std::string kept = json_stamps.Of(name);
+    stamp_ = ReadStamp(name, kept + text_);
+    never_stamped_ = name.ends_with(".json") && kept.empty();
+  }
+
+  // Before 0.3.0 JSON had no stamps, so only what it holds tells whose it is.
+  bool never_stamped() const { return never_stamped_; }
 
   const std::string& text() const { return text_; }
   const std::optional<Stamp>& stamp() const { return stamp_; }
@@ -63,6 +69,7 @@ class Ownership::File {
   const std::string& path_;
   std::string text_;
   std::optional<Stamp> stamp_;
+  bool never_stamped_ = false;
   Sources sources_;
   Arena arena_;
   Findings faults_;
@@ -74,15 +81,18 @@ bool IsSharedFile(string_view name) {
          absl::StartsWith(name, "rolebinding-");
 }
 
-Ownership::Ownership(const Result& result, const Selection& selection)
-    : result_(result), selectors_(ReadSelectors(selection).value_or(std::vector<Selector>())) {
+Ownership::Ownership(const Result& result, const Selection& selection,
+                     const JsonStamps& json_stamps)
+    : result_(result),
+      json_stamps_(json_stamps),
+      selectors_(ReadSelectors(selection).value_or(std::vector<Selector>())) {
   for (const Document& document : result.documents) {
     if (document.kind == "CronJob" || document.kind == "CronWorkflow")
       scheduled_.insert(document.subject);
   }
   for (const Diagnostic& diagnostic : result.diagnostics) {
-    if (diagnostic.rule == Describe(Rule::kMisnamedFile).id)
-      unread_services_.insert(diagnostic.subjects.begin(), diagnostic.subjects.end());
+    if (diagnostic.rule != Describe(Rule::kMisnamedFile).id) continue;
+    for (const Subject& subject : diagnostic.subjects) unread_services_.insert(subject.service);
   }
 }
 
@@ -109,7 +119,7 @@ bool Ownership::Covers(File& file, const Stamp& stamp) const {
 }
 
 Ownership::Owner Ownership::OwnerOf(const std::string& path) const {
-  File file(path);
+  File file(path, json_stamps_);
   const std::optional<Stamp>& stamp = file.stamp();
   if (!stamp) return Owner::kUser;
   if (unread_services_.contains(stamp->service)) return Owner::kOtherRun;
@@ -117,15 +127,14 @@ Ownership::Owner Ownership::OwnerOf(const std::string& path) const {
   return IsOfThisCluster(file) && covered ? Owner::kThisRun : Owner::kOtherRun;
 }
 
-absl::Status Ownership::MayReplace(const std::string& path, const Document& document,
-                                   Format format) const {
+absl::Status Ownership::MayReplace(const std::string& path, const Document& document) const {
   const auto refuse = [&](const auto&... why) {
     return absl::FailedPreconditionError(absl::StrCat("cannot replace ", path, ": ", why...));
   };
-  File file(path);
-  if (format == Format::kYaml && !file.stamp())
+  File file(path, json_stamps_);
+  if (!file.stamp() && !file.never_stamped())
     return refuse("tronc did not write it, or it has been edited since; move it away");
-  if (format == Format::kJson && !HoldsSameObject(file.content(), document))
+  if (file.never_stamped() && !HoldsSameObject(file.content(), document))
     return refuse("it holds something other than ", document.subject, "; move it away");
 
   const bool shared = IsSharedFile(std::filesystem::path(path).filename().string());

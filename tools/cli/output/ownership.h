@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "compiler/workspace/selection.h"
+#include "tools/cli/output/json_stamps.h"
 #include "tools/cli/output/stamp.h"
 #include "tronc/tronc.h"
 
@@ -18,12 +19,12 @@ class Ownership {
  public:
   enum class Owner { kUser, kOtherRun, kThisRun };
 
-  Ownership(const Result& result, const Selection& selection);
+  Ownership(const Result& result, const Selection& selection, const JsonStamps& json_stamps);
 
-  // Of a YAML file. A file that cannot be read is the user's.
+  // A file that cannot be read is the user's.
   Owner OwnerOf(const std::string& path) const;
   // Says why not, if the document must not take the place of what is at `path`.
-  absl::Status MayReplace(const std::string& path, const Document& document, Format format) const;
+  absl::Status MayReplace(const std::string& path, const Document& document) const;
 
  private:
   class File;
@@ -32,6 +33,7 @@ class Ownership {
   bool Covers(File& file, const Stamp& stamp) const;
 
   const Result& result_;
+  const JsonStamps& json_stamps_;
   std::vector<Selector> selectors_;
   std::set<string_view> scheduled_;        // The jobs that the run writes whole.
   std::set<string_view> unread_services_;  // Their jobs may only seem to be gone.
