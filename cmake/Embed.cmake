@@ -25,4 +25,4 @@ function(tronc_embed target)
 endfunction()
 
 tronc_embed(tronc_embedded
-  compiler/addons/*.yaml system_config/*.csv docs/rules.md tools/cli/assets/*)
+  compiler/addons/*.yaml system_config/*.csv docs/rules.md tools/render/assets/*)

@@ -22,7 +22,7 @@ endif()
 # Gives a target every .cc file below `directory`, except those listed after it. A unity build makes
 # one batch of each directory. Without optimisation, and in clang-tidy, a batch's time goes mostly to
 # library headers, so there a batch takes in the directories below it too. File-local names must
-# therefore differ within each folder of a layer, such as compiler/analysis or tools/cli.
+# therefore differ within each folder of a layer, such as compiler/diff or tools/cli.
 function(tronc_add_sources target directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
     ${CMAKE_CURRENT_SOURCE_DIR}/${directory}/*.cc)

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/driver/platform.h"
+#include "compiler/driver/cluster_context.h"
 
 namespace tronc {
 
@@ -15,7 +15,7 @@ struct AddonObject {
 
 struct Rendering {
   const SystemConfig& system;
-  const Inventory& inventory;
+  const ClusterSnapshot& snapshot;
   const Node& settings;  // The add-on's entry under `addons`. It may be absent.
   Arena& arena;
   Findings& findings;

@@ -56,7 +56,7 @@ void CheckAgentOverhead(std::span<const AgentPod> agents, const Node& group_labe
   const string_view label = NormalizedLabel(group_label.text());
   AgentOverhead worst;
   int affected = 0;
-  for (const NodePool& node_pool : rendering.inventory.node_pools) {
+  for (const NodePool& node_pool : rendering.snapshot.node_pools) {
     const NodeTemplate candidate = TemplateOfNodePool(node_pool, rendering.system);
     AgentOverhead overhead{&node_pool};
     for (const AgentPod& agent : agents) {

@@ -29,7 +29,7 @@ class Plugin {
     for (const Pool& pool : rendering.system.pools) {
       if (pool.accelerator.text() == accelerator) pools_.push_back(&pool);
     }
-    for (const NodePool& node_pool : rendering.inventory.node_pools) {
+    for (const NodePool& node_pool : rendering.snapshot.node_pools) {
       NodeTemplate maker = TemplateOfNodePool(node_pool, rendering.system);
       if (NeedsPlugin(maker, accelerator, rendering.system)) makers_.push_back(std::move(maker));
     }

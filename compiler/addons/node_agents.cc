@@ -28,9 +28,9 @@ struct NodeGroup {
 // By the value of the label. Nothing stands for the nodes that lack it.
 using NodeGroups = std::map<std::optional<string_view>, NodeGroup>;
 
-NodeGroups GroupNodes(const Inventory& inventory, string_view label) {
+NodeGroups GroupNodes(const ClusterSnapshot& snapshot, string_view label) {
   NodeGroups groups;
-  for (const ClusterNode& node : inventory.nodes) {
+  for (const ClusterNode& node : snapshot.nodes) {
     if (node.labels[kOsLabel].text() != "linux") continue;
     const Node& value = node.labels[label];
     NodeGroup& group = groups[value.absent() ? std::nullopt : std::optional(value.text())];
@@ -134,7 +134,7 @@ void RenderNodeAgents(const Rendering& rendering) {
   const string_view fallback = settings["fallback_group"].Or("default").text();
   const Template yaml(kAgentYaml, rendering.arena);
   std::vector<AgentPod> agents;
-  for (const auto& [value, group] : GroupNodes(rendering.inventory, label.text())) {
+  for (const auto& [value, group] : GroupNodes(rendering.snapshot, label.text())) {
     if (!value && fallback.empty()) continue;
     // The `=` forces a hash into the name of every real group, which keeps each apart from the
     // others and from the fallback.

@@ -24,10 +24,10 @@ constexpr std::array<Addon, 3> kAddons = {{
 }};
 
 // What the add-on lacks, if anything.
-string_view Obstacle(const Addon& addon, const Node& settings, const Platform& platform) {
+string_view Obstacle(const Addon& addon, const Node& settings, const ClusterContext& context) {
   if (addon.render != RenderNodeAgents) return "";
   if (settings["image"].absent()) return "addons.node_agents.image in the system config";
-  return platform.inventory().nodes.empty() ? "Nodes from --nodes" : "";
+  return context.snapshot().nodes.empty() ? "Nodes from --nodes" : "";
 }
 
 Document WriteAddon(const AddonObject& object, Format format) {
@@ -54,30 +54,29 @@ std::vector<std::string> AddonNames() {
   return names;
 }
 
-Result RenderAddons(const Platform& platform, const std::vector<std::string>& names,
+Result RenderAddons(const ClusterContext& context, const std::vector<std::string>& names,
                     Format format) {
   Arena arena;
   Findings findings;
   std::vector<AddonObject> objects;
   for (const Addon& addon : kAddons) {
-    const Node& settings = platform.system().addons[addon.key];
+    const Node& settings = context.system().addons[addon.key];
     const bool named = std::ranges::count(names, addon.name) > 0;
-    if ((!named && !names.empty()) || settings["enabled"].is_false() || !platform.intact())
-      continue;
-    const string_view lack = Obstacle(addon, settings, platform);
+    if ((!named && !names.empty()) || settings["enabled"].is_false() || !context.intact()) continue;
+    const string_view lack = Obstacle(addon, settings, context);
     if (lack.empty()) {
-      addon.render({platform.system(), platform.inventory(), settings, arena, findings, objects});
+      addon.render({context.system(), context.snapshot(), settings, arena, findings, objects});
     } else if (named) {
       return {.failure = absl::StrCat("the add-on ", addon.name, " needs ", lack)};
     } else if (!settings.absent()) {
       findings
-          .Report(Rule::kIgnoredKey, platform.system().addons.KeyOrigin(addon.key), addon.name,
+          .Report(Rule::kIgnoredKey, context.system().addons.KeyOrigin(addon.key), addon.name,
                   " is not rendered")
           .Help("it needs ", lack);
     }
   }
   Result result;
-  SetReport(platform.Diagnose(findings, {.output = true}), result);
+  SetReport(context.Diagnose(findings, {.output = true}), result);
   if (!result.passed) return result;
   for (const AddonObject& object : objects) result.documents.push_back(WriteAddon(object, format));
   return result;

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "compiler/driver/platform.h"
+#include "compiler/driver/cluster_context.h"
 
 namespace tronc {
 
 std::vector<std::string> AddonNames();
 
 // Renders the named add-ons, or every one that is switched on.
-Result RenderAddons(const Platform& platform, const std::vector<std::string>& names, Format format);
+Result RenderAddons(const ClusterContext& context, const std::vector<std::string>& names,
+                    Format format);
 
 }  // namespace tronc

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "compiler/checks/checks.h"
-#include "compiler/checks/long_runs.h"
-#include "compiler/checks/provisioning.h"
 #include "compiler/fit/matcher.h"
 #include "compiler/fit/obstacles.h"
+#include "compiler/judge/long_runs.h"
+#include "compiler/judge/provisioning.h"
 #include "schema/base/text.h"
 #include "schema/kube/names.h"
 
@@ -109,7 +109,7 @@ std::shared_ptr<const Fit> CheckFit(const Task& task, const Node& pod, const Mat
                                     bool images_known, Findings& findings) {
   const PodView view = PodView::FromPod(pod);
   std::shared_ptr<const Fit> fit = matcher.Match(view);
-  CheckNewNodes(pod["spec"], view, *fit, matcher.inventory(), findings);
+  CheckNewNodes(pod["spec"], view, *fit, matcher.snapshot(), findings);
   CheckLongRun(task, pod, view, *fit, findings);
   ReportFit(task, "", view, *fit, matcher.system(), images_known, findings);
   return fit;

@@ -95,7 +95,7 @@ bool ListedPod::Matches(const PodTerm& term, const ClusterObjects& cluster) cons
 Node ListedPod::Whole(Arena& arena) const {
   if (whole != nullptr) return *whole;
   Findings told_already;
-  const Node pod = ReadJsonAt(origin, {.limits = kInventoryLimits}, arena, told_already);
+  const Node pod = ReadJsonAt(origin, {.limits = kManifestLimits}, arena, told_already);
   return pod["kind"].absent() ? arena.With(pod, {{"kind", "Pod"}}) : pod;
 }
 

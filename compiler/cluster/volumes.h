@@ -1,7 +1,7 @@
 // Where a PersistentVolume can be mounted.
 #pragma once
 
-#include "compiler/cluster/inventory.h"
+#include "compiler/cluster/snapshot.h"
 
 namespace tronc {
 

@@ -12,7 +12,7 @@ namespace tronc {
 namespace {
 
 // Each cluster's own system config may send it to the same place as another's.
-absl::Status CheckNamesDiffer(std::span<const std::shared_ptr<const Platform>> platforms,
+absl::Status CheckNamesDiffer(std::span<const std::shared_ptr<const ClusterContext>> platforms,
                               std::span<const Result> results, const CompileOptions& options) {
   std::map<std::array<std::string, 4>, const Result*> owners;
   for (size_t i = 0; i < results.size(); ++i) {
@@ -34,15 +34,16 @@ absl::Status CheckNamesDiffer(std::span<const std::shared_ptr<const Platform>> p
 
 }  // namespace
 
-absl::Status CheckSelection(const Site& site, const Selection& selection, const Site* other) {
+absl::Status CheckSelection(const ProjectState& project, const Selection& selection,
+                            const ProjectState* other) {
   if (selection.selectors.empty() && selection.services.empty()) return absl::OkStatus();
-  std::vector<std::shared_ptr<const Platform>> platforms;
+  std::vector<std::shared_ptr<const ClusterContext>> platforms;
   std::deque<Pipeline> runs;
-  for (const Site* one : {&site, other}) {
+  for (const ProjectState* one : {&project, other}) {
     if (one == nullptr) continue;
-    const Site::Loaded platform = one->LoadBare("", /*one_of_several=*/false);
-    if (!platform.ok()) return platform.status();
-    Pipeline& run = runs.emplace_back(*platforms.emplace_back(*platform), Goal());
+    const ProjectState::Loaded context = one->LoadBare("", /*one_of_several=*/false);
+    if (!context.ok()) return context.status();
+    Pipeline& run = runs.emplace_back(*platforms.emplace_back(*context), Goal());
     absl::Status status = run.Select({selection.selectors, selection.services}, Clusters::kEvery);
     if (!status.ok()) return status;
     run.Run([](size_t, const Build&) {});
@@ -50,30 +51,30 @@ absl::Status CheckSelection(const Site& site, const Selection& selection, const 
   return runs.front().Finish(/*strict=*/false, &runs.back()).status();
 }
 
-absl::StatusOr<std::vector<std::shared_ptr<const Platform>>> LoadAllClusters(
-    const Site& site, const Selection& selection) {
-  const absl::StatusOr<std::set<std::string>> clusters = site.FindClusters(selection);
+absl::StatusOr<std::vector<std::shared_ptr<const ClusterContext>>> LoadAllClusters(
+    const ProjectState& project, const Selection& selection) {
+  const absl::StatusOr<std::set<std::string>> clusters = project.FindClusters(selection);
   if (!clusters.ok()) return clusters.status();
-  if (absl::Status status = CheckSelection(site, selection); !status.ok()) return status;
-  std::vector<std::shared_ptr<const Platform>> platforms;
+  if (absl::Status status = CheckSelection(project, selection); !status.ok()) return status;
+  std::vector<std::shared_ptr<const ClusterContext>> platforms;
   for (const std::string& cluster : *clusters) {
-    const Site::Loaded platform = site.LoadOneOfSeveral(cluster);
-    if (!platform.ok()) return platform.status();
-    platforms.push_back(*platform);
+    const ProjectState::Loaded context = project.LoadOneOfSeveral(cluster);
+    if (!context.ok()) return context.status();
+    platforms.push_back(*context);
   }
   if (!platforms.empty()) return platforms;
   // An ordinary run says best why there is nothing.
-  const Site::Loaded bare = site.LoadBare("", /*one_of_several=*/false);
+  const ProjectState::Loaded bare = project.LoadBare("", /*one_of_several=*/false);
   if (!bare.ok()) return bare.status();
   return std::vector{*bare};
 }
 
-absl::StatusOr<std::vector<std::shared_ptr<const Platform>>> LoadEveryCluster(
-    const Site& site, const Selection& selection) {
-  if (site.needs_cluster()) return LoadAllClusters(site, selection);
-  const Site::Loaded platform = site.Load();
-  if (!platform.ok()) return platform.status();
-  return std::vector{*platform};
+absl::StatusOr<std::vector<std::shared_ptr<const ClusterContext>>> LoadEveryCluster(
+    const ProjectState& project, const Selection& selection) {
+  if (project.needs_cluster()) return LoadAllClusters(project, selection);
+  const ProjectState::Loaded context = project.Load();
+  if (!context.ok()) return context.status();
+  return std::vector{*context};
 }
 
 void MergeDiagnostics(std::vector<Diagnostic>& diagnostics) {
@@ -95,13 +96,13 @@ void MergeDiagnostics(std::vector<Diagnostic>& diagnostics) {
   diagnostics = std::move(merged);
 }
 
-absl::StatusOr<std::vector<Result>> CompileAllClusters(const Site& site,
+absl::StatusOr<std::vector<Result>> CompileAllClusters(const ProjectState& project,
                                                        const CompileOptions& options) {
-  const auto platforms = LoadAllClusters(site, options.selection);
+  const auto platforms = LoadAllClusters(project, options.selection);
   if (!platforms.ok()) return platforms.status();
   std::vector<Result> results;
-  for (const std::shared_ptr<const Platform>& platform : *platforms) {
-    absl::StatusOr<Result> result = Compile(*platform, options);
+  for (const std::shared_ptr<const ClusterContext>& context : *platforms) {
+    absl::StatusOr<Result> result = Compile(*context, options);
     if (!result.ok()) return result.status();
     results.push_back(*std::move(result));
   }

@@ -4,7 +4,7 @@
 
 #include "compiler/admission/admission.h"
 #include "compiler/checks/checks.h"
-#include "compiler/checks/pod_images.h"
+#include "compiler/judge/pod_images.h"
 #include "compiler/kube/api_rules.h"
 #include "compiler/kube/process_rules.h"
 #include "compiler/pod/patches.h"
@@ -24,12 +24,12 @@ SparkReader SparkReaderOf(const Goal& goal) {
 
 class ServiceBuilder {
  public:
-  ServiceBuilder(const Platform& platform, const Goal& goal, ServiceFiles& files, Build& build)
-      : platform_(platform),
+  ServiceBuilder(const ClusterContext& context, const Goal& goal, ServiceFiles& files, Build& build)
+      : context_(context),
         goal_(goal),
         build_(build),
         findings_(build.findings),
-        policy_{files, platform.system(), build.findings} {}
+        policy_{files, context.system(), build.findings} {}
 
   void Compile(const TronFile& file, const std::function<void()>& take_part) {
     constexpr size_t kPodsInPart = 256;
@@ -39,7 +39,7 @@ class ServiceBuilder {
     if (goal_.checks_policy && service.file.is_map()) CheckServicePolicy(service, file, policy_);
     if (goal_.target != nullptr && !goal_.for_tron() &&
         (!goal_.target->one_run || goal_.backfill != nullptr))
-      CheckOtherClusters(service, file, goal_.own_namespace || platform_.has_own_system(), policy_);
+      CheckOtherClusters(service, file, goal_.own_namespace || context_.has_own_system(), policy_);
     StartPart();
     for (const Job& job : service.jobs) {
       if (take_part && pods_in_part_ >= kPodsInPart) {
@@ -73,7 +73,7 @@ class ServiceBuilder {
     } else {
       (goal_.target != nullptr ? goal_.target->emit : EmitPods)(emission);
     }
-    if (goal_.service_accounts) EmitServiceAccounts(emission, platform_.system().spark.in_cluster);
+    if (goal_.service_accounts) EmitServiceAccounts(emission, context_.system().spark.in_cluster);
     if (goal_.for_tron()) return;
     absl::flat_hash_set<const Subject*> measured;
     for (const Object& object : build_.objects) {
@@ -131,8 +131,8 @@ class ServiceBuilder {
 
   CompiledAction CompileAction(const Job& job, const Action& action, const Run& run) {
     const Findings::Scope scope(findings_, action.subject, action.name.origin());
-    const PlanContext context{platform_.system(), goal_.image, arena(), findings_,
-                              &platform_.matcher()};
+    const PlanContext context{context_.system(), goal_.image, arena(), findings_,
+                              &context_.matcher()};
     CompiledAction compiled{PlanTask(build_.service, job, action, context)};
     if (action.runs_on == Executor::kSpark)
       PlanSparkDriver(compiled.task, {context, goal_.run.kube_namespace, SparkReaderOf(goal_)});
@@ -152,7 +152,7 @@ class ServiceBuilder {
     Refusals refusals(findings_);
     JudgeOwnPod(compiled, refusals);
     if (task.spark_settings.has_value()) compiled.other_pods = {JudgeExecutors(task, refusals)};
-    if (platform_.settings().SeverityOf(Rule::kPlacementUnknown) ||
+    if (context_.settings().SeverityOf(Rule::kPlacementUnknown) ||
         std::ranges::count(goal_.warn, Rule::kPlacementUnknown) > 0) {
       const Fit* worst = compiled.WorstFit();
       const bool own = worst == compiled.fit.get();
@@ -167,23 +167,23 @@ class ServiceBuilder {
     CheckPod(pod, /*is_template=*/false, refusals);
     CheckProcesses(pod["spec"], findings_);
     CheckGpuUse(task, pod, findings_);
-    CheckPodSecurity(pod, platform_.system(), findings_);
+    CheckPodSecurity(pod, context_.system(), findings_);
     if (goal_.for_tron()) CheckObjectSize(pod, task.action->subject, /*applied=*/false, findings_);
     const Admission admission = AdmitPod(task, pod, refusals);
     const std::vector<PodImage> images = ImagesOfOwnPod(compiled);
     if (!admission.admitted || !admission.has_claims) {
       compiled.fit = std::make_shared<const Fit>();
     } else if (CanMatch(pod, task.placement.intact && pod.intact(), refusals)) {
-      compiled.fit = CheckFit(task, admission.pod, platform_.matcher(),
-                              AreKnown(images, platform_.images()), findings_);
+      compiled.fit = CheckFit(task, admission.pod, context_.matcher(),
+                              AreKnown(images, context_.images()), findings_);
     }
-    CheckPodImages(images, compiled.fit.get(), platform_.images(), findings_);
+    CheckPodImages(images, compiled.fit.get(), context_.images(), findings_);
   }
 
   Admission AdmitPod(const Task& task, const Node& pod, const Refusals& refusals) {
-    if (platform_.inventory().objects.empty() || (refusals.any() && !HasValidNeeds(pod["spec"])))
+    if (context_.snapshot().objects.empty() || (refusals.any() && !HasValidNeeds(pod["spec"])))
       return {pod};
-    ClusterObjects cluster(&platform_.inventory().objects);
+    ClusterObjects cluster(&context_.snapshot().objects);
     const Node& kube_namespace = pod["metadata"]["namespace"];
     if (goal_.service_accounts && (task.iam_role.has_value() || task.spark_settings.has_value())) {
       const Node metadata =
@@ -195,9 +195,9 @@ class ServiceBuilder {
 
   // They share `refusals` with their driver, so a value that is in both pods is reported once.
   OtherPod JudgeExecutors(const Task& task, Refusals& refusals) {
-    const auto [pod, pool, min, max, unseen_template, intact] = BuildExecutorPod(
-        task, goal_.run.kube_namespace,
-        {platform_.system(), goal_.image, arena(), findings_, &platform_.matcher()});
+    const auto [pod, pool, min, max, unseen_template, intact] =
+        BuildExecutorPod(task, goal_.run.kube_namespace,
+                         {context_.system(), goal_.image, arena(), findings_, &context_.matcher()});
     OtherPod executors{"executors", pod, pool, min, max, unseen_template};
     executors.image = ImageOfExecutors(task, arena());
     const std::vector<PodImage> images = ImagesOfOtherPod(task, executors);
@@ -209,10 +209,10 @@ class ServiceBuilder {
     if (!admission.admitted) {
       executors.fit = std::make_shared<const Fit>();
     } else if (CanMatch(pod, intact, refusals)) {
-      executors.fit = CheckFit(task, admitted, platform_.matcher(),
-                               AreKnown(images, platform_.images()), findings_);
+      executors.fit = CheckFit(task, admitted, context_.matcher(),
+                               AreKnown(images, context_.images()), findings_);
     }
-    CheckPodImages(images, executors.fit.get(), platform_.images(), findings_, executors.name);
+    CheckPodImages(images, executors.fit.get(), context_.images(), findings_, executors.name);
     return executors;
   }
 
@@ -223,7 +223,7 @@ class ServiceBuilder {
     return false;
   }
 
-  const Platform& platform_;
+  const ClusterContext& context_;
   const Goal& goal_;
   Build& build_;
   Findings& findings_;
@@ -233,14 +233,14 @@ class ServiceBuilder {
 
 }  // namespace
 
-void BuildService(const Platform& platform, const Goal& goal, ServiceFiles& files,
+void BuildService(const ClusterContext& context, const Goal& goal, ServiceFiles& files,
                   const TronFile& file, const FileSelection& selection, Build& build,
                   const std::function<void()>& take_part) {
   build.service = ResolveService(
       file, selection,
-      {files, platform.system(), goal.moves, goal.context, build.arena, build.findings});
-  ResolveSparkDrivers(build.service, platform.system(), build.findings);
-  ServiceBuilder(platform, goal, files, build).Compile(file, take_part);
+      {files, context.system(), goal.moves, goal.context, build.arena, build.findings});
+  ResolveSparkDrivers(build.service, context.system(), build.findings);
+  ServiceBuilder(context, goal, files, build).Compile(file, take_part);
 }
 
 }  // namespace tronc

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "compiler/checks/checks.h"
-#include "compiler/driver/platform.h"
+#include "compiler/driver/cluster_context.h"
 #include "compiler/driver/runs.h"
 #include "compiler/soa/resolve.h"
 #include "compiler/targets/target.h"
@@ -53,7 +53,7 @@ struct Build {
 };
 
 // Leaves the last part in `build`. `take_part` gets each earlier one; without it there are none.
-void BuildService(const Platform& platform, const Goal& goal, ServiceFiles& files,
+void BuildService(const ClusterContext& context, const Goal& goal, ServiceFiles& files,
                   const TronFile& file, const FileSelection& selection, Build& build,
                   const std::function<void()>& take_part);
 

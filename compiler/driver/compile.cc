@@ -153,9 +153,9 @@ void HoistServiceAccounts(std::vector<Document>& documents) {
 
 }  // namespace
 
-absl::StatusOr<Result> Compile(const Platform& platform, const CompileOptions& given) {
+absl::StatusOr<Result> Compile(const ClusterContext& context, const CompileOptions& given) {
   CompileOptions options = given;
-  if (options.kube_namespace.empty()) options.kube_namespace = platform.kube_namespace();
+  if (options.kube_namespace.empty()) options.kube_namespace = context.kube_namespace();
   const absl::StatusOr<const Target*> target = ChooseTarget(options.target);
   if (!target.ok()) return target.status();
   if (absl::Status status = CheckOptions(options); !status.ok()) return status;
@@ -167,17 +167,17 @@ absl::StatusOr<Result> Compile(const Platform& platform, const CompileOptions& g
   if (!variables.ok()) return variables.status();
   const absl::StatusOr<std::vector<Rule>> warn = FindRules(options.warn);
   if (!warn.ok()) return warn.status();
-  Pipeline pipeline(platform, {.target = *target,
-                               .images = ImageNeed::kAlways,
-                               .service_accounts = options.service_accounts,
-                               .run = ChooseRun(options, *variables),
-                               .own_namespace = !given.kube_namespace.empty(),
-                               .context = variables->context,
-                               .warn = *warn,
-                               .image = options.image,
-                               .backfill = backfill,
-                               .start_at = options.start_at,
-                               .in_parts = true});
+  Pipeline pipeline(context, {.target = *target,
+                              .images = ImageNeed::kAlways,
+                              .service_accounts = options.service_accounts,
+                              .run = ChooseRun(options, *variables),
+                              .own_namespace = !given.kube_namespace.empty(),
+                              .context = variables->context,
+                              .warn = *warn,
+                              .image = options.image,
+                              .backfill = backfill,
+                              .start_at = options.start_at,
+                              .in_parts = true});
   if (absl::Status status = pipeline.Select(options.selection, Clusters::kOne); !status.ok())
     return status;
   std::vector<std::vector<Written>> by_file(pipeline.files().size());
@@ -192,23 +192,23 @@ absl::StatusOr<Result> Compile(const Platform& platform, const CompileOptions& g
     for (const Object& object : build.objects)
       by_file[index].push_back(WriteObject(object, options, scratch));
   });
-  absl::StatusOr<Report> report = pipeline.Finish(platform.IsStrict(options.strict));
+  absl::StatusOr<Report> report = pipeline.Finish(context.IsStrict(options.strict));
   if (!report.ok()) return report.status();
 
   const std::set<Subject> faulty = FaultySubjects(*report);
   Result result{
       .cluster = pipeline.cluster(),
-      .compute_cluster = std::string(platform.system().ComputeCluster(pipeline.cluster()))};
+      .compute_cluster = std::string(context.system().ComputeCluster(pipeline.cluster()))};
   SetReport(*std::move(report), result);
   if (backfill != nullptr) {
     absl::StatusOr<std::vector<std::string>> notes =
-        backfill->Conclude(tallies, result.passed && !platform.one_of_several());
+        backfill->Conclude(tallies, result.passed && !context.one_of_several());
     if (!notes.ok()) return notes.status();
     result.notes = *std::move(notes);
   }
   if (!result.passed && !options.keep_going) return result;
   if (absl::Status status = unused.Check();
-      !status.ok() && result.passed && !platform.one_of_several())
+      !status.ok() && result.passed && !context.one_of_several())
     return status;
   for (std::vector<Written>& file : by_file) {
     for (auto& [document, subject] : file) {

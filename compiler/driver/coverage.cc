@@ -7,13 +7,13 @@
 namespace tronc {
 namespace {
 
-absl::Status ChooseCluster(const Platform& platform, Clusters clusters, Coverage& coverage) {
+absl::Status ChooseCluster(const ClusterContext& context, Clusters clusters, Coverage& coverage) {
   std::set<std::string> names;
   for (const TronFile& file : coverage.files) names.insert(file.cluster);
   const std::vector<std::string> found(names.begin(), names.end());
-  std::string& cluster = coverage.cluster = platform.inputs().cluster;
+  std::string& cluster = coverage.cluster = context.inputs().cluster;
   if (cluster.empty() && clusters == Clusters::kEvery) return absl::OkStatus();
-  if (cluster.empty()) cluster = std::string(platform.system().cluster.text());
+  if (cluster.empty()) cluster = std::string(context.system().cluster.text());
   if (cluster.empty() && found.size() > 1) {
     return absl::InvalidArgumentError("the tree has the clusters " + JoinWords(found) +
                                       "; choose one with --cluster");
@@ -21,8 +21,7 @@ absl::Status ChooseCluster(const Platform& platform, Clusters clusters, Coverage
   if (cluster.empty() && !found.empty()) cluster = found[0];
   std::ranges::remove_copy(found, std::back_inserter(coverage.left_out), cluster);
   std::erase_if(coverage.files, [&](const TronFile& file) { return file.cluster != cluster; });
-  if (!coverage.files.empty() || found.empty() || platform.one_of_several())
-    return absl::OkStatus();
+  if (!coverage.files.empty() || found.empty() || context.one_of_several()) return absl::OkStatus();
   return absl::NotFoundError(absl::StrCat("found no ", TronFileName(cluster),
                                           "; with --cluster, choose ", JoinWords(found, "or")));
 }
@@ -47,7 +46,7 @@ absl::Status NoFiles(const Workspace& workspace, const Findings& findings) {
 
 }  // namespace
 
-absl::StatusOr<Coverage> ChooseCoverage(Workspace& workspace, const Platform& platform,
+absl::StatusOr<Coverage> ChooseCoverage(Workspace& workspace, const ClusterContext& context,
                                         const Selection& selection, Clusters clusters) {
   absl::StatusOr<std::vector<Selector>> selectors = ReadSelectors(selection);
   if (!selectors.ok()) return selectors.status();
@@ -55,16 +54,16 @@ absl::StatusOr<Coverage> ChooseCoverage(Workspace& workspace, const Platform& pl
   const std::vector<Selector> every_service = {{.service = "*"}};
   auto found =
       FindTronFiles(workspace, selection.files.empty() ? coverage.selectors : every_service,
-                    platform.inputs().threads, coverage.findings);
+                    context.inputs().threads, coverage.findings);
   if (!found.ok()) return found.status();
   coverage.files = *std::move(found);
-  const absl::Status status = ChooseCluster(platform, clusters, coverage);
+  const absl::Status status = ChooseCluster(context, clusters, coverage);
   // A changed file need not concern any job, and a selector gets an answer of its own.
   if (!selection.files.empty() && absl::IsNotFound(status)) return coverage;
   if (!status.ok()) return status;
   const bool everything =
       selection.selectors.empty() && selection.services.empty() && selection.files.empty();
-  if (everything && coverage.files.empty() && !platform.one_of_several())
+  if (everything && coverage.files.empty() && !context.one_of_several())
     return NoFiles(workspace, coverage.findings);
   return coverage;
 }

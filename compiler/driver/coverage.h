@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "compiler/driver/platform.h"
+#include "compiler/driver/cluster_context.h"
 #include "compiler/workspace/discovery.h"
 
 namespace tronc {
@@ -22,7 +22,7 @@ struct Coverage {
   Findings findings;                  // About the directories.
 };
 
-absl::StatusOr<Coverage> ChooseCoverage(Workspace& workspace, const Platform& platform,
+absl::StatusOr<Coverage> ChooseCoverage(Workspace& workspace, const ClusterContext& context,
                                         const Selection& selection, Clusters clusters);
 
 }  // namespace tronc

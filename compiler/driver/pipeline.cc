@@ -44,18 +44,18 @@ struct Pipeline::Outcome {
 };
 
 bool Pipeline::ReachesPlatform() const {
-  const Inputs& inputs = platform_.inputs();
+  const Inputs& inputs = context_.inputs();
   std::set<std::string> paths(inputs.node_files.begin(), inputs.node_files.end());
   paths.insert(
-      {workspace_.Path("", kSettingsFile), inputs.system_config, platform_.settings().baseline});
-  for (const SourceFile* file : platform_.sources().All()) paths.insert(file->path());
+      {workspace_.Path("", kSettingsFile), inputs.system_config, context_.settings().baseline});
+  for (const SourceFile* file : context_.sources().All()) paths.insert(file->path());
   paths.erase("");
   const bool outside = changed_->ReachConfigOutsideTree();
   return changed_->ReachAny(paths) || outside;
 }
 
 absl::Status Pipeline::Select(const Selection& selection, Clusters clusters) {
-  absl::StatusOr<Coverage> coverage = ChooseCoverage(workspace_, platform_, selection, clusters);
+  absl::StatusOr<Coverage> coverage = ChooseCoverage(workspace_, context_, selection, clusters);
   if (!coverage.ok()) return coverage.status();
   coverage_ = *std::move(coverage);
   if (selection.files.empty()) return absl::OkStatus();
@@ -71,9 +71,8 @@ bool Pipeline::BuildIfWanted(const TronFile& file, std::optional<Build>& build, 
   const auto build_with = [&](const std::vector<Selector>& selectors) {
     ServiceFiles files(workspace_);
     build.emplace().path = workspace_.Path(file.service, TronFileName(file.cluster));
-    BuildService(platform_, goal_, files, file,
-                 FileSelection(selectors, file.service, file.cluster), *build,
-                 in_parts ? take_part : nullptr);
+    BuildService(context_, goal_, files, file, FileSelection(selectors, file.service, file.cluster),
+                 *build, in_parts ? take_part : nullptr);
     matches_.Note(build->service);
     if (goal_.checks_policy) outcome.triggers = FindTriggers(build->service, files);
     return changed_ && changed_->ReachAny(files.paths());
@@ -121,7 +120,7 @@ void Pipeline::AddDirectoryFindings() {
 void Pipeline::Run(absl::FunctionRef<void(size_t, Build&)> visit) {
   std::vector<Outcome> outcomes(files().size());
   std::atomic<size_t> done = 0;
-  ParallelFor(outcomes.size(), platform_.inputs().threads, [&](size_t index) {
+  ParallelFor(outcomes.size(), context_.inputs().threads, [&](size_t index) {
     std::optional<Build> build;
     outcomes[index].wanted = BuildIfWanted(files()[index], build, outcomes[index], [&] {
       visit(index, *build);
@@ -129,7 +128,7 @@ void Pipeline::Run(absl::FunctionRef<void(size_t, Build&)> visit) {
     });
     if (outcomes[index].wanted) visit(index, *build);
     outcomes[index].Keep(*build);
-    if (platform_.inputs().progress) platform_.inputs().progress(++done, outcomes.size());
+    if (context_.inputs().progress) context_.inputs().progress(++done, outcomes.size());
   });
   for (size_t i = 0; i < outcomes.size(); ++i) {
     Outcome& outcome = outcomes[i];
@@ -166,7 +165,7 @@ absl::Status Pipeline::CheckUnreadFile(const std::string& path) const {
 
 absl::Status Pipeline::AddUnreadFiles(Summary& summary) const {
   for (const std::string& path : changed_->Unread()) {
-    absl::Status status = platform_.one_of_several() ? absl::OkStatus() : CheckUnreadFile(path);
+    absl::Status status = context_.one_of_several() ? absl::OkStatus() : CheckUnreadFile(path);
     if (!status.ok()) return status;
     summary.skipped.push_back({path, changed_->WhyUnread(path)});
   }
@@ -175,30 +174,30 @@ absl::Status Pipeline::AddUnreadFiles(Summary& summary) const {
 
 absl::StatusOr<Report> Pipeline::Finish(bool strict, const Pipeline* other) {
   absl::Status status;
-  if (!platform_.one_of_several())
+  if (!context_.one_of_several())
     status = matches_.Check(workspace_, cluster(), other != nullptr ? &other->matches_ : nullptr);
   if (!status.ok()) return status;
   const bool upstreams = goal_.for_tron() || goal_.target == &kPodTarget;
   Triage triage =
-      platform_.MakeTriage({.policy = goal_.checks_policy,
-                            .output = goal_.target != nullptr || !goal_.checks_policy,
-                            .for_tron = goal_.for_tron(),
-                            .own_output = platform_.system().plain() || !upstreams,
-                            .pending_warns = goal_.target == nullptr && !goal_.checks_policy,
-                            .strict = strict,
-                            .show_secrets = goal_.show_secrets,
-                            .warn = goal_.warn});
+      context_.MakeTriage({.policy = goal_.checks_policy,
+                           .output = goal_.target != nullptr || !goal_.checks_policy,
+                           .for_tron = goal_.for_tron(),
+                           .own_output = context_.system().plain() || !upstreams,
+                           .pending_warns = goal_.target == nullptr && !goal_.checks_policy,
+                           .strict = strict,
+                           .show_secrets = goal_.show_secrets,
+                           .warn = goal_.warn});
   triage.Add(findings_);
   if (goal_.checks_policy) triage.AddUnusedSuppressions(wholly_checked_);
   for (const RuleInfo& rule : AllRules()) {
     if (triage.Checked(rule.rule)) checked_rules_.insert(rule.rule);
   }
-  Report report = std::move(triage).Finish(platform_.inputs().threads);
+  Report report = std::move(triage).Finish(context_.inputs().threads);
   summary_.skipped = std::move(report.summary.skipped);
   report.summary = summary_;
   // A flag is seen at each use, but a setting that narrows every run is soon forgotten.
   for (const std::string& other : coverage_.left_out) {
-    if (!platform_.one_of_several() && cluster() == platform_.settings().cluster)
+    if (!context_.one_of_several() && cluster() == context_.settings().cluster)
       report.summary.skipped.push_back(
           {TronFileName(other), ".tronc.ini sets cluster = " + cluster()});
   }

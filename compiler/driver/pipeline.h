@@ -16,17 +16,17 @@ namespace tronc {
 // across them. Call Select, Run and Finish, in that order.
 class Pipeline {
  public:
-  Pipeline(const Platform& platform, Goal goal)
-      : platform_(platform),
+  Pipeline(const ClusterContext& context, Goal goal)
+      : context_(context),
         goal_(std::move(goal)),
-        workspace_(platform.files(), platform.inputs().soa_dir) {
-    if (goal_.run.kube_namespace.empty()) goal_.run.kube_namespace = platform.kube_namespace();
+        workspace_(context.files(), context.inputs().soa_dir) {
+    if (goal_.run.kube_namespace.empty()) goal_.run.kube_namespace = context.kube_namespace();
   }
 
   absl::Status Select(const Selection& selection, Clusters clusters);
   const std::vector<TronFile>& files() const { return coverage_.files; }
   const std::string& cluster() const { return coverage_.cluster; }
-  bool one_of_several() const { return platform_.one_of_several(); }
+  bool one_of_several() const { return context_.one_of_several(); }
 
   // `visit` gets each file's index and result, on any thread, and must copy what it keeps. With
   // `Goal::in_parts` it may get several results for a file, in order.
@@ -45,7 +45,7 @@ class Pipeline {
   // Splits an id, in which the service's name may have dots too.
   Subject FindSubject(string_view id) const;
   // Fails if a file that was named, and that nothing reads, must be a slip. Finish asks this,
-  // unless the platform is one of several.
+  // unless the context is one of several.
   absl::Status CheckUnreadFile(const std::string& path) const;
 
  private:
@@ -58,7 +58,7 @@ class Pipeline {
   void AddDirectoryFindings();
   absl::Status AddUnreadFiles(Summary& summary) const;
 
-  const Platform& platform_;
+  const ClusterContext& context_;
   Goal goal_;
   Workspace workspace_;
   Coverage coverage_;

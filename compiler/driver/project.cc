@@ -16,20 +16,20 @@ Result OrFailure(absl::StatusOr<Result> result) {
 
 Project Project::Load(Inputs inputs) {
   Project project;
-  project.site_ = std::make_shared<const Site>(std::move(inputs));
-  // Read now what can be. The site keeps a failure for each later call.
-  if (!project.site_->needs_cluster()) project.site_->Load().IgnoreError();
+  project.project_ = std::make_shared<const ProjectState>(std::move(inputs));
+  // Read now what can be. The project keeps a failure for each later call.
+  if (!project.project_->needs_cluster()) project.project_->Load().IgnoreError();
   return project;
 }
 
 Result Project::Compile(const CompileOptions& options) const {
-  const Site::Loaded platform = site_->Load(options.selection);
+  const ProjectState::Loaded platform = project_->Load(options.selection);
   if (!platform.ok()) return OrFailure(platform.status());
   return OrFailure(tronc::Compile(**platform, options));
 }
 
 Result Project::Validate(const ValidateOptions& options) const {
-  return OrFailure(tronc::Validate(*site_, options));
+  return OrFailure(tronc::Validate(*project_, options));
 }
 
 std::string MakeBaseline(const std::vector<Diagnostic>& diagnostics) {

@@ -93,18 +93,18 @@ bool StopsCompile(const Diagnostic& fault, const Target* target, const Report& r
   return stage != Stage::kPolicy && (stage != Stage::kLaunch || !target->for_tron || report.strict);
 }
 
-using Platforms = std::vector<std::shared_ptr<const Platform>>;
+using Platforms = std::vector<std::shared_ptr<const ClusterContext>>;
 
 absl::StatusOr<Report> RunEach(const Platforms& platforms, const Goal& goal,
                                const ValidateOptions& options, Pipelines& runs) {
   std::vector<Report> reports;
-  for (const std::shared_ptr<const Platform>& platform : platforms) {
-    Pipeline& run = runs.emplace_back(*platform, goal);
+  for (const std::shared_ptr<const ClusterContext>& context : platforms) {
+    Pipeline& run = runs.emplace_back(*context, goal);
     if (absl::Status status = run.Select(options.selection, Clusters::kEvery); !status.ok())
       return status;
     run.Run([](size_t, const Build&) {});
-    absl::StatusOr<Report> report = run.Finish(platform->IsStrict(options.strict));
-    if (!report.ok() || !platform->one_of_several()) return report;
+    absl::StatusOr<Report> report = run.Finish(context->IsStrict(options.strict));
+    if (!report.ok() || !context->one_of_several()) return report;
     reports.push_back(*std::move(report));
   }
   return MergeReports(std::move(reports), options.selection, runs.front());
@@ -112,10 +112,10 @@ absl::StatusOr<Report> RunEach(const Platforms& platforms, const Goal& goal,
 
 }  // namespace
 
-absl::StatusOr<Result> Validate(const Site& site, const ValidateOptions& options) {
-  const absl::StatusOr<Platforms> platforms = LoadEveryCluster(site, options.selection);
+absl::StatusOr<Result> Validate(const ProjectState& project, const ValidateOptions& options) {
+  const absl::StatusOr<Platforms> platforms = LoadEveryCluster(project, options.selection);
   if (!platforms.ok()) return platforms.status();
-  const Platform& platform = *platforms->front();  // All have the same files and settings.
+  const ClusterContext& context = *platforms->front();  // All have the same files and settings.
   Goal goal{.checks_policy = true, .in_parts = true};
   if (!options.target.empty()) {
     const absl::StatusOr<const Target*> target = ChooseTarget(options.target);
@@ -132,13 +132,13 @@ absl::StatusOr<Result> Validate(const Site& site, const ValidateOptions& options
   };
   Result result;
   if (!options.rewrite_baseline.empty()) {
-    auto text = RewriteBaseline(platform.files(), options.rewrite_baseline, *report, runs);
+    auto text = RewriteBaseline(context.files(), options.rewrite_baseline, *report, runs);
     if (!text.ok()) return text.status();
     result.baseline = *std::move(text);
     result.baselined = std::erase_if(report->diagnostics, std::not_fn(barred));
-  } else if (const std::string path = options.baseline.value_or(platform.settings().baseline);
+  } else if (const std::string path = options.baseline.value_or(context.settings().baseline);
              !path.empty()) {
-    absl::StatusOr<Baseline> baseline = Baseline::Read(platform.files(), path);
+    absl::StatusOr<Baseline> baseline = Baseline::Read(context.files(), path);
     if (!baseline.ok()) return baseline.status();
     result.baselined = baseline->Spend(report->diagnostics, barred);
     result.outdated = FindOutdated(*baseline, runs);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "compiler/driver/site.h"
+#include "compiler/driver/project_state.h"
 #include "tronc/tronc.h"
 
 namespace tronc {
 
 // One run covers every cluster, unless each has a platform of its own.
-absl::StatusOr<Result> Validate(const Site& site, const ValidateOptions& options);
+absl::StatusOr<Result> Validate(const ProjectState& project, const ValidateOptions& options);
 
 }  // namespace tronc

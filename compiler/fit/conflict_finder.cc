@@ -154,7 +154,7 @@ Fit::Instead ConflictFinder::FindValues(const Need& need, const Reach& closest) 
   if (matcher_.NamesPool(need) && need.op == Operator::kIn && !need.values.empty())
     return Fit::OtherPools{std::move(texts)};
   if (!texts.empty()) return Fit::OtherValues{std::move(texts)};
-  return inventory_.given ? Fit::Instead(Fit::Lacking{}) : Fit::Instead();
+  return snapshot_.given ? Fit::Instead(Fit::Lacking{}) : Fit::Instead();
 }
 
 Fit::Instead ConflictFinder::FindOffer(const Need& need, const Reach& reach) const {
@@ -174,7 +174,7 @@ Fit::Instead ConflictFinder::FindTaints(const Reach& closest, const PodView& pod
       fewest = std::move(found);
   };
   for (size_t i = 0; i < closest.nodes.size(); ++i) {
-    if (closest.nodes[i] != 0) consider(inventory_.nodes[i].taints);
+    if (closest.nodes[i] != 0) consider(snapshot_.nodes[i].taints);
   }
   for (const TemplateFit* candidate : Viable(closest.templates)) {
     if (candidate->verdict == closest.verdict) consider(candidate->candidate->taints);

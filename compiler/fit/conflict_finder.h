@@ -34,7 +34,7 @@ class ConflictFinder {
 
   const Matcher& matcher_;
   const SystemConfig& system_ = matcher_.system();
-  const Inventory& inventory_ = matcher_.inventory();
+  const ClusterSnapshot& snapshot_ = matcher_.snapshot();
   const NodeIndex& index_ = matcher_.index();
 };
 

@@ -132,7 +132,7 @@ struct Fit {
   using Assumptions = std::vector<Assumption>;
 
   Verdict verdict = Verdict::kImpossible;
-  std::vector<bool> nodes;  // By index in the inventory's machines.
+  std::vector<bool> nodes;  // By index in the snapshot's machines.
   size_t node_count = 0;
   std::vector<Source> sources;
   std::vector<Rejection> rejections;    // Each node and type counts once, for its first reason.

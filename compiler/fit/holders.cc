@@ -18,9 +18,9 @@ std::set<std::pair<string_view, string_view>> TellingLabels(const PodTerm& term)
 
 }  // namespace
 
-Holders::Holders(const Inventory& inventory, const NodeIndex& index, const Node& left_out)
-    : inventory_(inventory), by_node_(inventory.nodes.size()) {
-  if (inventory.objects.Lists("Pod")) {
+Holders::Holders(const ClusterSnapshot& snapshot, const NodeIndex& index, const Node& left_out)
+    : snapshot_(snapshot), by_node_(snapshot.nodes.size()) {
+  if (snapshot.objects.Lists("Pod")) {
     AddPods(left_out);
   } else {
     AddDaemonSets(index);
@@ -34,8 +34,8 @@ Holders::Holders(const Inventory& inventory, const NodeIndex& index, const Node&
 
 void Holders::AddPods(const Node& left_out) {
   absl::flat_hash_map<string_view, size_t> nodes;
-  for (size_t i = 0; i < inventory_.nodes.size(); ++i) nodes[inventory_.nodes[i].name.text()] = i;
-  for (const ListedPod* pod : inventory_.pods.all()) {
+  for (size_t i = 0; i < snapshot_.nodes.size(); ++i) nodes[snapshot_.nodes[i].name.text()] = i;
+  for (const ListedPod* pod : snapshot_.pods.all()) {
     const auto node = nodes.find(pod->node);
     if (node != nodes.end() && !pod->ended && pod->origin != left_out.origin())
       all_.push_back({pod, node->second});
@@ -43,7 +43,7 @@ void Holders::AddPods(const Node& left_out) {
 }
 
 void Holders::AddDaemonSets(const NodeIndex& index) {
-  for (const Node& set : inventory_.objects.All("DaemonSet")) {
+  for (const Node& set : snapshot_.objects.All("DaemonSet")) {
     const Node& written = set["spec"]["template"];
     const Node metadata = arena_.With(
         written["metadata"], {{"name", set["metadata"]["name"]}, {"namespace", NamespaceOf(set)}});
@@ -116,7 +116,7 @@ const Holders::Ports& Holders::OnPort(int64_t number) const {
 std::vector<const Holder*> Holders::Matching(const PodTerm& term) const {
   std::vector<const Holder*> matching;
   const auto consider = [&](const Holder& holder) {
-    if (holder.pod->Matches(term, inventory_.objects)) matching.push_back(&holder);
+    if (holder.pod->Matches(term, snapshot_.objects)) matching.push_back(&holder);
   };
   const std::set<Pair> labels = TellingLabels(term);
   if (labels.empty()) std::ranges::for_each(all_, consider);
@@ -134,7 +134,7 @@ std::vector<const Holders::Repellers*> Holders::Repelling(const Node& pod) const
     const auto found = repellers_by_label_.find(label);
     if (found == repellers_by_label_.end()) return;
     for (const size_t i : found->second) {
-      if (repellers_[i].term.Matches(pod, inventory_.objects)) repelling.push_back(&repellers_[i]);
+      if (repellers_[i].term.Matches(pod, snapshot_.objects)) repelling.push_back(&repellers_[i]);
     }
   };
   consider({});

@@ -30,7 +30,7 @@ class Holders {
   using Ports = std::vector<std::pair<HostPort, const Holder*>>;
 
   // `left_out` is a pod of the snapshot that must not count, if any.
-  Holders(const Inventory& inventory, const NodeIndex& index, const Node& left_out);
+  Holders(const ClusterSnapshot& snapshot, const NodeIndex& index, const Node& left_out);
 
   // By node. Empty if nobody holds any.
   std::span<const Quantity> Used(string_view resource, Moment moment) const;
@@ -50,7 +50,7 @@ class Holders {
   void IndexResources(const Holder& holder);
   void IndexRelations(const Holder& holder, KnownTerms& known_terms);
 
-  const Inventory& inventory_;
+  const ClusterSnapshot& snapshot_;
   Arena arena_;
   ListedPods daemons_;  // Those that DaemonSets would make.
   std::vector<Holder> all_;

@@ -146,11 +146,11 @@ void RecordRoom(const Room& room, NodeIndex::Set& nodes, Fit& fit) {
 
 }  // namespace
 
-Matcher::Matcher(const SystemConfig& system, const Inventory& inventory, const Node& left_out)
+Matcher::Matcher(const SystemConfig& system, const ClusterSnapshot& snapshot, const Node& left_out)
     : system_(system),
-      inventory_(inventory),
-      index_(inventory.nodes, system.instance_types),
-      templates_(MakeTemplates(system, inventory)),
+      snapshot_(snapshot),
+      index_(snapshot.nodes, system.instance_types),
+      templates_(MakeTemplates(system, snapshot)),
       left_out_(left_out) {
   IndexTemplates();
 }
@@ -190,14 +190,14 @@ std::vector<size_t> Matcher::TemplatesFor(const Needs& needs) const {
 
 const Holders& Matcher::holders() const {
   std::call_once(holders_indexed_,
-                 [this] { holders_ = std::make_unique<Holders>(inventory_, index_, left_out_); });
+                 [this] { holders_ = std::make_unique<Holders>(snapshot_, index_, left_out_); });
   return *holders_;
 }
 
 // Where a snapshot lists pods, only those count.
 bool Matcher::KnowsDaemons() const {
-  return inventory_.objects.Lists("Pod") ? !holders().Used("pods", Moment::kIdle).empty()
-                                         : inventory_.objects.Lists("DaemonSet");
+  return snapshot_.objects.Lists("Pod") ? !holders().Used("pods", Moment::kIdle).empty()
+                                        : snapshot_.objects.Lists("DaemonSet");
 }
 
 bool Matcher::NamesPool(const Need& need) const {
@@ -257,7 +257,7 @@ const Matcher::PooledTypes& Matcher::TypesThatMeet(const Needs& needs, const Pod
     PooledTypes types;
     for (size_t i = 0; i < reach.nodes.size(); ++i) {
       if (reach.nodes[i] == 0) continue;
-      const Node& labels = inventory_.nodes[i].labels;
+      const Node& labels = snapshot_.nodes[i].labels;
       if (const InstanceType* type = system_.instance_types.Find(labels[kInstanceTypeLabel].text()))
         types.emplace(type, labels[pool_label].text());
     }
@@ -292,7 +292,7 @@ void Matcher::RecordRejections(const Reach& reach, const NodeIndex::Counts& reas
 
 Fit Matcher::Compute(const PodView& pod, const Room* room) const {
   Fit fit;
-  NodeIndex::Set nodes(inventory_.nodes.size());
+  NodeIndex::Set nodes(snapshot_.nodes.size());
   bool provisioned = false;
   std::optional<Fit::Assumptions> surest;
   for (const std::vector<Need>& needs : pod.alternatives) {
@@ -338,8 +338,8 @@ Fit Matcher::Compute(const PodView& pod, const Room* room) const {
 
 std::shared_ptr<const Fit> Matcher::Match(const PodView& pod) const {
   std::optional<Room> room;
-  if (pod.whole.has_value() && !inventory_.objects.empty())
-    room.emplace(pod, inventory_, index_, holders());
+  if (pod.pod.has_value() && !snapshot_.objects.empty())
+    room.emplace(pod, snapshot_, index_, holders());
   std::string key = CacheKey(pod);
   if (room) absl::StrAppend(&key, "\6", room->Key());
   {

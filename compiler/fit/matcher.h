@@ -15,11 +15,12 @@ namespace tronc {
 // Karpenter NodePools. Safe to share between threads.
 class Matcher {
  public:
-  // `left_out` is a pod of the inventory that holds nothing, so that it can be matched itself.
-  Matcher(const SystemConfig& system, const Inventory& inventory, const Node& left_out = kAbsent);
+  // `left_out` is a pod of the snapshot that holds nothing, so that it can be matched itself.
+  Matcher(const SystemConfig& system, const ClusterSnapshot& snapshot,
+          const Node& left_out = kAbsent);
 
   const SystemConfig& system() const { return system_; }
-  const Inventory& inventory() const { return inventory_; }
+  const ClusterSnapshot& snapshot() const { return snapshot_; }
   const NodeIndex& index() const { return index_; }
   const std::vector<NodeTemplate>& templates() const { return templates_; }
 
@@ -57,7 +58,7 @@ class Matcher {
   bool KnowsDaemons() const;
 
   const SystemConfig& system_;
-  const Inventory& inventory_;
+  const ClusterSnapshot& snapshot_;
   NodeIndex index_;
   std::vector<NodeTemplate> templates_;
   absl::flat_hash_map<string_view, std::vector<size_t>> templates_by_pool_;

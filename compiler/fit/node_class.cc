@@ -38,10 +38,10 @@ Quantity Ec2DiskSize(const Node& spec) {
 
 }  // namespace
 
-const Node& FindNodeClass(const NodePool& node_pool, const Inventory& inventory) {
+const Node& FindNodeClass(const NodePool& node_pool, const ClusterSnapshot& snapshot) {
   if (node_pool.provider == Provider::kOther) return kAbsent;
-  return inventory.objects.Find(node_pool.provider == Provider::kAws ? "EC2NodeClass" : "NodeClass",
-                                "", node_pool.node_class["name"].text());
+  return snapshot.objects.Find(node_pool.provider == Provider::kAws ? "EC2NodeClass" : "NodeClass",
+                               "", node_pool.node_class["name"].text());
 }
 
 string_view OsOfNodeClass(const Node& node_class) {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "compiler/cluster/inventory.h"
+#include "compiler/cluster/snapshot.h"
 #include "schema/kube/quantity.h"
 
 namespace tronc {
@@ -15,7 +15,7 @@ struct Bounds {
 };
 
 // Absent if the snapshot lacks it.
-const Node& FindNodeClass(const NodePool& node_pool, const Inventory& inventory);
+const Node& FindNodeClass(const NodePool& node_pool, const ClusterSnapshot& snapshot);
 // Empty if the class does not tell.
 string_view OsOfNodeClass(const Node& node_class);
 Bounds AllocatableDisk(const Node& node_class, Provider provider);

@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
-#include "compiler/cluster/inventory.h"
+#include "compiler/cluster/snapshot.h"
 #include "compiler/kube/pod_view.h"
 #include "system_config/instance_types.h"
 

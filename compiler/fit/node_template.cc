@@ -42,7 +42,7 @@ NodeTemplate TemplateOfElsewhere(const SystemConfig& system) {
   return candidate;
 }
 
-void ProvideLabels(NodeTemplate& candidate, const Inventory& inventory) {
+void ProvideLabels(NodeTemplate& candidate, const ClusterSnapshot& snapshot) {
   auto& provided = candidate.provided;
   const auto fix = [&](string_view key, const std::vector<string_view>& values) {
     if (!values.empty()) provided[key] = {ValueSet::Only(values), {values.begin(), values.end()}};
@@ -59,7 +59,7 @@ void ProvideLabels(NodeTemplate& candidate, const Inventory& inventory) {
   }
   for (const string_view key : {kZoneLabel, kZoneIdLabel, kRegionLabel}) {
     std::set<string_view>& proven = provided[key].proven;
-    for (const ClusterNode& node : inventory.nodes) {
+    for (const ClusterNode& node : snapshot.nodes) {
       if (node.labels[kNodePoolLabel].text() == candidate.node_pool->name.text() &&
           node.labels[key].has_value())
         proven.insert(node.labels[key].text());
@@ -110,14 +110,14 @@ void JudgeState(NodeTemplate& candidate) {
 }
 
 NodeTemplate TemplateInCluster(const NodePool& node_pool, const SystemConfig& system,
-                               const Inventory& inventory) {
+                               const ClusterSnapshot& snapshot) {
   NodeTemplate candidate = TemplateOfNodePool(node_pool, system);
-  candidate.node_class = FindNodeClass(node_pool, inventory);
+  candidate.node_class = FindNodeClass(node_pool, snapshot);
   candidate.disk = AllocatableDisk(candidate.node_class, node_pool.provider);
-  ProvideLabels(candidate, inventory);
+  ProvideLabels(candidate, snapshot);
   JudgeState(candidate);
-  candidate.knows_daemons = inventory.objects.Lists("DaemonSet");
-  candidate.offers = MakeOffers(candidate, inventory);
+  candidate.knows_daemons = snapshot.objects.Lists("DaemonSet");
+  candidate.offers = MakeOffers(candidate, snapshot);
   return candidate;
 }
 
@@ -162,33 +162,34 @@ NodeTemplate TemplateOfNodePool(const NodePool& node_pool, const SystemConfig& s
   return candidate;
 }
 
-std::vector<NodeTemplate> MakeTemplates(const SystemConfig& system, const Inventory& inventory) {
+std::vector<NodeTemplate> MakeTemplates(const SystemConfig& system,
+                                        const ClusterSnapshot& snapshot) {
   const string_view pool_label = system.pool_label.text();
   std::vector<NodeTemplate> templates;
   std::set<string_view> seen;
-  for (const ClusterNode& cluster_node : inventory.nodes)
+  for (const ClusterNode& cluster_node : snapshot.nodes)
     seen.insert(cluster_node.labels[pool_label].text());
-  for (const NodePool& node_pool : inventory.node_pools) {
+  for (const NodePool& node_pool : snapshot.node_pools) {
     const NodeTemplate& candidate =
-        templates.emplace_back(TemplateInCluster(node_pool, system, inventory));
+        templates.emplace_back(TemplateInCluster(node_pool, system, snapshot));
     const auto label = candidate.labels.find(pool_label);
     if (label == candidate.labels.end() || !label->second.values.finite()) continue;
     seen.insert(label->second.values.values().begin(), label->second.values.values().end());
   }
-  // A pool that the inventory does not show may be scaled to zero.
+  // A pool that the snapshot does not show may be scaled to zero.
   for (const Pool& pool : system.pools) {
     if (seen.contains(pool.name.text())) continue;
     NodeTemplate& candidate = templates.emplace_back(TemplateOfPool(pool, system));
     if (!pool.valid) candidate = TemplateOfFaultyPool(pool, system);
-    if (inventory.given)
+    if (snapshot.given)
       candidate.doubt = candidate.name + " has no Node or NodePool in the snapshot";
   }
-  if (!inventory.given) templates.push_back(TemplateOfElsewhere(system));
-  for (const Node& foreign : inventory.foreign_node_pools)
+  if (!snapshot.given) templates.push_back(TemplateOfElsewhere(system));
+  for (const Node& foreign : snapshot.foreign_node_pools)
     templates.push_back({.doubt = "the NodePool " + Quote(foreign["metadata"]["name"].text()) +
                                   " is not Karpenter's"});
   // What could not be read may be a node of any pool.
-  if (!inventory.complete)
+  if (!snapshot.complete)
     templates.push_back({.doubt = "a part of --nodes has a fault, and was left out"});
   return templates;
 }

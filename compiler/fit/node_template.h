@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/cluster/inventory.h"
+#include "compiler/cluster/snapshot.h"
 #include "compiler/fit/fit.h"
 #include "compiler/fit/type_offer.h"
 #include "compiler/fit/value_set.h"
@@ -69,8 +69,9 @@ struct TemplateFit {
 
 NodeTemplate TemplateOfPool(const Pool& pool, const SystemConfig& system);
 NodeTemplate TemplateOfNodePool(const NodePool& node_pool, const SystemConfig& system);
-// The offers that count beside the inventory's Nodes.
-std::vector<NodeTemplate> MakeTemplates(const SystemConfig& system, const Inventory& inventory);
+// The offers that count beside the snapshot's Nodes.
+std::vector<NodeTemplate> MakeTemplates(const SystemConfig& system,
+                                        const ClusterSnapshot& snapshot);
 
 // One single type has to meet every need at once.
 TemplateFit MatchTemplate(const NodeTemplate& candidate, std::span<const Need* const> needs,

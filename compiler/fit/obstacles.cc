@@ -81,7 +81,7 @@ void ReportNoRoom(const PodView& pod, const Fit& fit, Findings& findings, string
                          .Report(Rule::kNoRoomNow, {}, which, "would have to wait: it fits ",
                                  Count(fit.node_count, "node"), ", but none has room now")
                          .AboutSubject();
-  for (const std::string& line : DescribeCrowding(fit.crowding_now, NamespaceOf(pod.whole)))
+  for (const std::string& line : DescribeCrowding(fit.crowding_now, NamespaceOf(pod.pod)))
     finding.Help("it ", line);
 }
 

@@ -13,8 +13,8 @@ using Cause = Fit::Obstacle::Cause;
 // Takes nodes out of a set. Each counts for its first cause, and only a few are looked at closely.
 class Room::Sieve {
  public:
-  Sieve(Moment moment, NodeIndex::Set& nodes, const Inventory& inventory)
-      : moment_(moment), nodes_(nodes), inventory_(inventory) {}
+  Sieve(Moment moment, NodeIndex::Set& nodes, const ClusterSnapshot& snapshot)
+      : moment_(moment), nodes_(nodes), snapshot_(snapshot) {}
 
   Moment moment() const { return moment_; }
   Fit::Crowding Finish() && { return std::move(crowding_); }
@@ -29,9 +29,9 @@ class Room::Sieve {
       nodes_[i] = 0;
       if (++obstacle.nodes > kMostExamples) continue;
       Fit::Obstacle::Example& example = obstacle.examples.emplace_back();
-      example.node = inventory_.nodes[i].name.text();
+      example.node = snapshot_.nodes[i].name.text();
       example.capacity =
-          Quantity::FromNode(inventory_.nodes[i].allocatable[what]).value_or(Quantity());
+          Quantity::FromNode(snapshot_.nodes[i].allocatable[what]).value_or(Quantity());
       for (const Holder* holder : blame(i))
         example.holders.push_back({holder->pod->kube_namespace, holder->pod->name});
     }
@@ -45,36 +45,36 @@ class Room::Sieve {
  private:
   Moment moment_;
   NodeIndex::Set& nodes_;
-  const Inventory& inventory_;
+  const ClusterSnapshot& snapshot_;
   Fit::Crowding crowding_;
 };
 
-Room::Room(const PodView& pod, const Inventory& inventory, const NodeIndex& index,
+Room::Room(const PodView& pod, const ClusterSnapshot& snapshot, const NodeIndex& index,
            const Holders& holders)
     : pod_(pod),
-      inventory_(inventory),
+      snapshot_(snapshot),
       index_(index),
       holders_(holders),
-      ports_(HostPortsOf(pod.whole["spec"])) {
-  const Node& spec = pod.whole["spec"];
-  const ClusterObjects& cluster = inventory.objects;
+      ports_(HostPortsOf(pod.pod["spec"])) {
+  const Node& spec = pod.pod["spec"];
+  const ClusterObjects& cluster = snapshot.objects;
   for (const Node& volume : spec["volumes"].items()) {
     const string_view name = volume["persistentVolumeClaim"]["claimName"].text();
-    const Node& claim = cluster.Find("PersistentVolumeClaim", NamespaceOf(pod.whole), name);
+    const Node& claim = cluster.Find("PersistentVolumeClaim", NamespaceOf(pod.pod), name);
     if (name.empty() || claim.absent()) continue;
     claims_.push_back({name, claim["spec"],
                        cluster.Find("PersistentVolume", "", claim["spec"]["volumeName"].text())});
   }
   // A pod that names its node never meets the scheduler.
   if (!spec["nodeName"].empty()) return;
-  affinity_ = RequiredTerms(pod.whole, "podAffinity");
-  anti_affinity_ = RequiredTerms(pod.whole, "podAntiAffinity");
-  repellers_ = holders.Repelling(pod.whole);
+  affinity_ = RequiredTerms(pod.pod, "podAffinity");
+  anti_affinity_ = RequiredTerms(pod.pod, "podAntiAffinity");
+  repellers_ = holders.Repelling(pod.pod);
   for (const Node& written : spec["topologySpreadConstraints"].items()) {
     if (written["whenUnsatisfiable"].text() != "DoNotSchedule") continue;
-    const PodTerm term = PodTerm::FromNode(written, pod.whole);
+    const PodTerm term = PodTerm::FromNode(written, pod.pod);
     spreads_.push_back({term, written["maxSkew"].integer(), written["minDomains"].integer(),
-                        term.Matches(pod.whole, cluster),
+                        term.Matches(pod.pod, cluster),
                         written["nodeAffinityPolicy"].text() != "Ignore",
                         written["nodeTaintsPolicy"].text() == "Honor"});
   }
@@ -85,9 +85,9 @@ std::string Room::Key() const {
   for (const HostPort& port : ports_)
     absl::StrAppend(&key, "\6p", port.number, port.protocol, port.address);
   for (const Claim& claim : claims_)
-    absl::StrAppend(&key, "\6c", NamespaceOf(pod_.whole), "/", claim.name);
+    absl::StrAppend(&key, "\6c", NamespaceOf(pod_.pod), "/", claim.name);
   for (const PodTerm& term : affinity_)
-    absl::StrAppend(&key, "\6a", MatchesAffinity(pod_.whole), term.Key());
+    absl::StrAppend(&key, "\6a", MatchesAffinity(pod_.pod), term.Key());
   for (const PodTerm& term : anti_affinity_) absl::StrAppend(&key, "\6n", term.Key());
   for (const Holders::Repellers* group : repellers_)
     absl::StrAppend(&key, "\6r", group->term.Key());
@@ -108,7 +108,7 @@ std::vector<string_view> Room::PinnedClaims() const {
 }
 
 std::optional<string_view> Room::Domain(size_t node, string_view key) const {
-  return LabelOf(inventory_.nodes[node].labels, key);
+  return LabelOf(snapshot_.nodes[node].labels, key);
 }
 
 void Room::FilterResources(Sieve& sieve) const {
@@ -142,12 +142,12 @@ void Room::FilterClaims(Sieve& sieve) const {
   for (const Claim& claim : claims_) {
     if (sieve.moment() == Moment::kIdle) {
       sieve.Drop(Cause::kVolume, claim.name,
-                 [&](size_t i) { return !CanMount(claim.volume, inventory_.nodes[i]); });
+                 [&](size_t i) { return !CanMount(claim.volume, snapshot_.nodes[i]); });
       continue;
     }
     if (claim.spec["volumeName"].empty() && claim.spec["storageClassName"].empty())
       sieve.Drop(Cause::kUnboundClaim, claim.name, everywhere);
-    const Holder* user = holders_.UserOfClaim(NamespaceOf(pod_.whole), claim.name);
+    const Holder* user = holders_.UserOfClaim(NamespaceOf(pod_.pod), claim.name);
     if (user != nullptr && claim.spec["accessModes"].Contains("ReadWriteOncePod")) {
       sieve.Drop(Cause::kClaimInUse, claim.name, everywhere,
                  [&](size_t) { return std::vector{user}; });
@@ -169,7 +169,7 @@ void Room::KeepAway(string_view key, std::span<const Holder* const> others, Siev
 
 bool Room::MatchesAffinity(const Node& pod) const {
   return std::ranges::all_of(
-      affinity_, [&](const PodTerm& term) { return term.Matches(pod, inventory_.objects); });
+      affinity_, [&](const PodTerm& term) { return term.Matches(pod, snapshot_.objects); });
 }
 
 // In the idle cluster the key is enough, since a partner may start later.
@@ -178,12 +178,12 @@ void Room::FilterAffinity(Sieve& sieve) const {
     sieve.Drop(Cause::kTopologyKey, term.topology_key,
                [&](size_t i) { return !Domain(i, term.topology_key); });
   }
-  if (affinity_.empty() || sieve.moment() == Moment::kIdle || !inventory_.objects.Lists("Pod"))
+  if (affinity_.empty() || sieve.moment() == Moment::kIdle || !snapshot_.objects.Lists("Pod"))
     return;
   std::set<std::pair<string_view, std::optional<string_view>>> partnered;
   for (const Holder* partner : holders_.Matching(affinity_[0])) {
     const auto matches = [&](const PodTerm& term) {
-      return partner->pod->Matches(term, inventory_.objects);
+      return partner->pod->Matches(term, snapshot_.objects);
     };
     if (!std::ranges::all_of(affinity_, matches)) continue;
     for (const PodTerm& term : affinity_) {
@@ -192,7 +192,7 @@ void Room::FilterAffinity(Sieve& sieve) const {
     }
   }
   // The first of a group that stays together may go anywhere.
-  if (partnered.empty() && MatchesAffinity(pod_.whole)) return;
+  if (partnered.empty() && MatchesAffinity(pod_.pod)) return;
   for (const PodTerm& term : affinity_) {
     const string_view key = term.topology_key;
     sieve.Drop(Cause::kAffinity, key,
@@ -235,7 +235,7 @@ void Room::FilterSpread(const Spread& spread, Sieve& sieve) const {
 }
 
 Fit::Crowding Room::Filter(Moment moment, NodeIndex::Set& nodes) const {
-  Sieve sieve(moment, nodes, inventory_);
+  Sieve sieve(moment, nodes, snapshot_);
   FilterClaims(sieve);
   FilterResources(sieve);
   FilterPorts(sieve);

@@ -11,7 +11,7 @@ namespace tronc {
 // The scheduler's filters that look at other pods and at volumes, for one pod.
 class Room {
  public:
-  Room(const PodView& pod, const Inventory& inventory, const NodeIndex& index,
+  Room(const PodView& pod, const ClusterSnapshot& snapshot, const NodeIndex& index,
        const Holders& holders);
 
   // What the answers depend on, besides the pod's needs.
@@ -48,7 +48,7 @@ class Room {
   bool MatchesAffinity(const Node& pod) const;
 
   const PodView& pod_;
-  const Inventory& inventory_;
+  const ClusterSnapshot& snapshot_;
   const NodeIndex& index_;
   const Holders& holders_;
   std::vector<HostPort> ports_;

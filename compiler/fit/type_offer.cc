@@ -30,9 +30,10 @@ Verdict TypeAllows(const InstanceType& type, const Requirement& requirement) {
 }
 
 // The DaemonSets that isDaemonPodCompatible holds against the NodePool, with the terms that pass.
-std::vector<PodView> DaemonsOfNodePool(const NodeTemplate& candidate, const Inventory& inventory) {
+std::vector<PodView> DaemonsOfNodePool(const NodeTemplate& candidate,
+                                       const ClusterSnapshot& snapshot) {
   std::vector<PodView> daemons;
-  for (const Node& object : inventory.objects.All("DaemonSet")) {
+  for (const Node& object : snapshot.objects.All("DaemonSet")) {
     PodView pod = PodView::FromSpec(object["spec"]["template"]["spec"], /*daemon=*/true);
     std::erase_if(pod.alternatives, [&](const std::vector<Need>& needs) {
       return std::ranges::any_of(needs, [&](const Need& need) {
@@ -105,9 +106,9 @@ Bounds BoundsOfType(const NodeTemplate& candidate, const InstanceType& type, str
 }  // namespace
 
 std::map<const InstanceType*, TypeOffer> MakeOffers(const NodeTemplate& candidate,
-                                                    const Inventory& inventory) {
-  const std::vector<PodView> daemons = DaemonsOfNodePool(candidate, inventory);
-  const std::vector<Node> overlays = inventory.objects.All("NodeOverlay");
+                                                    const ClusterSnapshot& snapshot) {
+  const std::vector<PodView> daemons = DaemonsOfNodePool(candidate, snapshot);
+  const std::vector<Node> overlays = snapshot.objects.All("NodeOverlay");
   std::map<const InstanceType*, TypeOffer> offers;
   for (const InstanceType* type : candidate.types) {
     TypeOffer& offer = offers[type];

@@ -26,7 +26,7 @@ struct TypeOffer {
 
 // One for each of the types of a NodePool's template.
 std::map<const InstanceType*, TypeOffer> MakeOffers(const NodeTemplate& candidate,
-                                                    const Inventory& inventory);
+                                                    const ClusterSnapshot& snapshot);
 const TypeOffer& OfferOf(const NodeTemplate& candidate, const InstanceType& type);
 // Before DaemonSets.
 Bounds AllocatableOf(const NodeTemplate& candidate, const InstanceType& type, string_view resource,

@@ -132,7 +132,7 @@ Finding& ReportCrowdedOut(const PodView& pod, const Fit& fit, const SourceFile* 
   }
   Finding& finding =
       findings.Report(Rule::kUnschedulable, origin, "can run on no node").AboutSubject();
-  for (const std::string& line : DescribeCrowding(fit.crowding_idle, NamespaceOf(pod.whole)))
+  for (const std::string& line : DescribeCrowding(fit.crowding_idle, NamespaceOf(pod.pod)))
     finding.Help("it ", line);
   return finding.Help(
       "that is so even when only DaemonSets are running; ask for less, or add a node");

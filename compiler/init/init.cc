@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "compiler/driver/platform.h"
+#include "compiler/driver/cluster_context.h"
 #include "compiler/driver/validate.h"
 #include "compiler/init/editor_schema.h"
-#include "compiler/init/saved_inventory.h"
+#include "compiler/init/saved_snapshot.h"
 #include "compiler/init/survey.h"
 #include "schema/io/writer.h"
 #include "system_config/accelerator.h"
@@ -58,18 +58,18 @@ hello:
 )";
 
 // For a NodePool, or a pool without types, the system config alone would leave verdicts unknown.
-bool NeedsInventory(const Inventory& inventory, const Survey& survey) {
+bool NeedsSnapshot(const ClusterSnapshot& snapshot, const Survey& survey) {
   const auto lacks_types = [](const Entry& pool) { return pool.value["instance_types"].absent(); };
-  return !inventory.node_pools.empty() || !survey.outside_pools.empty() ||
+  return !snapshot.node_pools.empty() || !survey.outside_pools.empty() ||
          std::ranges::any_of(survey.node_pools.entries(), lacks_types);
 }
 
-std::string InventoryText(const Inventory& inventory, Arena& arena) {
+std::string SnapshotText(const ClusterSnapshot& snapshot, Arena& arena) {
   std::string text = absl::StrCat(
       "# The nodes that tronc judges jobs against. When the cluster changes, refresh it:\n"
       "#   kubectl get ",
-      inventory.node_pools.empty() ? "nodes" : "nodes,nodepools", " -o yaml > inventory.yaml\n");
-  AppendYaml(LastingInventory(inventory, arena), text);
+      snapshot.node_pools.empty() ? "nodes" : "nodes,nodepools", " -o yaml > inventory.yaml\n");
+  AppendYaml(LastingSnapshot(snapshot, arena), text);
   return text;
 }
 
@@ -83,14 +83,14 @@ std::string RemarksText(const PoolRemarks& remarks) {
   return absl::StrJoin(lines, "\n");
 }
 
-std::string SystemText(const Survey& survey, bool with_inventory, Arena& arena) {
+std::string SystemText(const Survey& survey, bool with_snapshot, Arena& arena) {
   std::map<std::string, std::string, std::less<>> comments = {
       {"pool_label", "The node label that an action's `pool` selects."},
       {"node_pools",
        absl::StrCat("An action gets its pool's architecture, and tolerates its taints.\n",
-                    with_inventory ? "What fits in a pool is judged by inventory.yaml."
-                                   : "Zones and types are those of the Nodes that were running. "
-                                     "Add any others that a pool can start.")},
+                    with_snapshot ? "What fits in a pool is judged by inventory.yaml."
+                                  : "Zones and types are those of the Nodes that were running. "
+                                    "Add any others that a pool can start.")},
       {"instance_type_specs",
        "What your Nodes have allocatable, where tronc's own table lacks it or has less."}};
   for (const auto& [pool, remarks] : survey.remarks)
@@ -141,8 +141,8 @@ std::vector<std::string> ExampleChoices(const Survey& survey) {
 // Impossible also if the tree would not pass `validate --strict`.
 Verdict JudgeExample(TreeFiles files, const std::string& example) {
   files[kExampleFile] = example;
-  const Site site({.soa_dir = "."}, std::make_shared<MemoryFiles>(files));
-  const absl::StatusOr<Result> result = Validate(site, {.strict = true});
+  const ProjectState project({.soa_dir = "."}, std::make_shared<MemoryFiles>(files));
+  const absl::StatusOr<Result> result = Validate(project, {.strict = true});
   if (!result.ok() || !result->passed) return Verdict::kImpossible;
   return result->summary.possible > 0 ? Verdict::kPossible : Verdict::kUnknown;
 }
@@ -167,10 +167,10 @@ absl::StatusOr<NewTree> PlanNewTree(const FileSystem& files,
   Sources sources;
   Arena arena;
   Findings findings;
-  const absl::StatusOr<Inventory> inventory =
-      ReadInventory(node_files, Reader(files, sources, arena, findings), arena, findings);
-  if (!inventory.ok()) return inventory.status();
-  const Survey survey = SurveyPools(*inventory, arena, findings);
+  const absl::StatusOr<ClusterSnapshot> snapshot =
+      ReadSnapshot(node_files, Reader(files, sources, arena, findings), arena, findings);
+  if (!snapshot.ok()) return snapshot.status();
+  const Survey survey = SurveyPools(*snapshot, arena, findings);
 
   const Settings no_settings;
   Triage triage(no_settings, ".", {.output = true});
@@ -181,13 +181,13 @@ absl::StatusOr<NewTree> PlanNewTree(const FileSystem& files,
   if (!tree.report.passed()) return tree;
   for (const Entry& pool : survey.node_pools.entries()) tree.pools.emplace_back(pool.key.text());
 
-  const bool with_inventory = NeedsInventory(*inventory, survey);
+  const bool with_snapshot = NeedsSnapshot(*snapshot, survey);
   tree.files = {{std::string(kSettingsFile),
-                 absl::StrCat(kSettingsText, with_inventory ? "nodes = inventory.yaml\n" : "")},
-                {"system.yaml", SystemText(survey, with_inventory, arena)},
+                 absl::StrCat(kSettingsText, with_snapshot ? "nodes = inventory.yaml\n" : "")},
+                {"system.yaml", SystemText(survey, with_snapshot, arena)},
                 {"system.schema.json", SystemSchemaText()},
                 {"tron.schema.json", TronSchemaText()}};
-  if (with_inventory) tree.files["inventory.yaml"] = InventoryText(*inventory, arena);
+  if (with_snapshot) tree.files["inventory.yaml"] = SnapshotText(*snapshot, arena);
   AddExample(survey, tree);
   return tree;
 }

@@ -18,7 +18,7 @@ struct NewTree {
   std::vector<std::string> pools;
   std::vector<std::string> outside_pools;  // The Nodes without that label.
   bool job_fits = true;                    // False if no pool can run the example job.
-  Report report;                           // Of the inventory.
+  Report report;                           // Of the snapshot.
 };
 
 // Reads nothing but `node_files`, and writes nothing.

@@ -1,7 +1,7 @@
 // What Nodes show of their instance types.
 #pragma once
 
-#include "compiler/cluster/inventory.h"
+#include "compiler/cluster/snapshot.h"
 #include "system_config/accelerator.h"
 #include "system_config/instance_types.h"
 

@@ -28,13 +28,13 @@ constexpr auto kPoolLabels = std::to_array<string_view>({
 using TextSet = std::set<string_view>;
 
 // The label that tells the most pools apart.
-Node ChoosePoolLabel(const Inventory& inventory) {
-  if (!inventory.node_pools.empty()) return kNodePoolLabel;
+Node ChoosePoolLabel(const ClusterSnapshot& snapshot) {
+  if (!snapshot.node_pools.empty()) return kNodePoolLabel;
   Node chosen;
   size_t most = 0;
   for (const string_view label : kPoolLabels) {
     TextSet pools;
-    for (const ClusterNode& node : inventory.nodes) pools.insert(node.labels[label].text());
+    for (const ClusterNode& node : snapshot.nodes) pools.insert(node.labels[label].text());
     pools.erase("");
     if (pools.size() <= most) continue;
     chosen = label;
@@ -214,7 +214,8 @@ class PoolSurveyor {
 
 // What is copied into the system config has to be valid there, and is better reported at its
 // source.
-void CheckCopiedValues(const Inventory& inventory, string_view pool_label, Findings& findings) {
+void CheckCopiedValues(const ClusterSnapshot& snapshot, string_view pool_label,
+                       Findings& findings) {
   const auto check = [&](string_view what, const Node& value, const Pattern& pattern) {
     if (!value.has_value() || pattern.matches(value.text())) return;
     findings.Report(Rule::kInvalidValue, value.origin(), "invalid ", what, " ", Quote(value.text()))
@@ -227,11 +228,11 @@ void CheckCopiedValues(const Inventory& inventory, string_view pool_label, Findi
     }
   };
   const std::array keys = {pool_label, kZoneLabel, kInstanceTypeLabel, kOsLabel};
-  for (const ClusterNode& node : inventory.nodes) {
+  for (const ClusterNode& node : snapshot.nodes) {
     for (const string_view key : keys) check("label value", node.labels[key], kLabelValue);
     check_taints(node.taints);
   }
-  for (const NodePool& pool : inventory.node_pools) {
+  for (const NodePool& pool : snapshot.node_pools) {
     check("NodePool name", pool.name, kLabelValue);
     for (const Requirement& requirement : pool.requirements) {
       if (std::ranges::count(keys, requirement.key.text()) == 0) continue;
@@ -243,17 +244,17 @@ void CheckCopiedValues(const Inventory& inventory, string_view pool_label, Findi
 
 }  // namespace
 
-Survey SurveyPools(const Inventory& inventory, Arena& arena, Findings& findings) {
-  Survey survey{.pool_label = ChoosePoolLabel(inventory),
-                .instance_type_specs = ObserveTypes(inventory.nodes, arena)};
-  CheckCopiedValues(inventory, survey.pool_label.text(), findings);
+Survey SurveyPools(const ClusterSnapshot& snapshot, Arena& arena, Findings& findings) {
+  Survey survey{.pool_label = ChoosePoolLabel(snapshot),
+                .instance_type_specs = ObserveTypes(snapshot.nodes, arena)};
+  CheckCopiedValues(snapshot, survey.pool_label.text(), findings);
   SystemConfig system;
   system.instance_types.Extend(survey.instance_type_specs, findings);
 
   std::map<string_view, PoolMembers> pools;
-  for (const NodePool& pool : inventory.node_pools)
+  for (const NodePool& pool : snapshot.node_pools)
     pools[pool.name.text()].maker = TemplateOfNodePool(pool, system);
-  for (const ClusterNode& node : inventory.nodes) {
+  for (const ClusterNode& node : snapshot.nodes) {
     if (const Node& pool = node.labels[survey.pool_label.text()]; !pool.empty()) {
       pools[pool.text()].nodes.push_back(&node);
     } else {

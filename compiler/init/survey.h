@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "compiler/cluster/inventory.h"
+#include "compiler/cluster/snapshot.h"
 
 namespace tronc {
 
@@ -24,6 +24,6 @@ struct Survey {
 };
 
 // Reports a name, label or taint that no cluster could hold.
-Survey SurveyPools(const Inventory& inventory, Arena& arena, Findings& findings);
+Survey SurveyPools(const ClusterSnapshot& snapshot, Arena& arena, Findings& findings);
 
 }  // namespace tronc

@@ -118,7 +118,7 @@ PodView PodView::FromSpec(const Node& spec, bool daemon) {
 
 PodView PodView::FromPod(const Node& pod) {
   PodView view = FromSpec(pod["spec"]);
-  view.whole = pod;
+  view.pod = pod;
   return view;
 }
 

@@ -30,7 +30,7 @@ struct PodView {
   // With those that the API server adds.
   std::vector<Toleration> tolerations;
   bool has_own_scheduler = false;
-  Node whole;  // Absent unless it is to be judged beside a cluster's other pods.
+  Node pod;  // Absent unless it is to be judged beside a cluster's other pods.
 
   // Takes a pod's `spec`, which must outlive the view. `daemon` adds the tolerations that the
   // DaemonSet controller adds.

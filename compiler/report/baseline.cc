@@ -125,7 +125,7 @@ absl::StatusOr<Baseline> Baseline::Read(const FileSystem& files, const std::stri
   Arena arena;
   Findings faults;
   const Node documents =
-      Reader(files, sources, arena, faults).ReadDocuments(path, {.limits = kInventoryLimits});
+      Reader(files, sources, arena, faults).ReadDocuments(path, {.limits = kManifestLimits});
   if (documents.absent())
     return absl::NotFoundError("the baseline " + path +
                                " does not exist; make it with --write-baseline");

@@ -46,23 +46,22 @@ Suppressions& Triage::SuppressionsOf(const SourceFile& file) {
 
 bool Triage::Counts(Rule rule) const {
   const Stage stage = Describe(rule).stage;
-  return (stage != Stage::kTron || standard_.for_tron) &&
-         (stage != Stage::kPolicy || standard_.policy);
+  return (stage != Stage::kTron || policy_.for_tron) && (stage != Stage::kPolicy || policy_.policy);
 }
 
 bool Triage::Checked(Rule rule) const {
   const Stage stage = Describe(rule).stage;
   const bool depends_on_flags = stage == Stage::kTarget || stage == Stage::kScheduling ||
                                 stage == Stage::kTron || stage == Stage::kCluster ||
-                                stage == Stage::kFleet || rule == Rule::kNoImage ||
+                                stage == Stage::kGraph || rule == Rule::kNoImage ||
                                 rule == Rule::kCannotEmit;
   const auto skip = skipped_.lower_bound({rule, ""});
   return !depends_on_flags && (skip == skipped_.end() || skip->first != rule);
 }
 
 std::optional<Severity> Triage::ChosenSeverity(const Finding& finding) const {
-  if (std::ranges::count(standard_.warn, finding.rule) > 0) return Severity::kWarning;
-  if (finding.loses && standard_.own_output && !settings_.severities.contains(finding.rule))
+  if (std::ranges::count(policy_.warn, finding.rule) > 0) return Severity::kWarning;
+  if (finding.loses && policy_.own_output && !settings_.severities.contains(finding.rule))
     return Severity::kError;
   return settings_.SeverityOf(finding.rule);
 }
@@ -75,12 +74,12 @@ std::optional<Severity> Triage::Judge(const Finding& finding) {
   const Stage stage = Describe(finding.rule).stage;
   const bool launch = stage == Stage::kLaunch;
   if (stage == Stage::kReading) return Severity::kError;
-  if (standard_.output && (stage == Stage::kInput || (launch && !standard_.for_tron)))
+  if (policy_.output && (stage == Stage::kInput || (launch && !policy_.for_tron)))
     return Severity::kError;
   if (ignored) return std::nullopt;
   const std::optional<Severity> severity = ChosenSeverity(finding);
-  const bool only_warns = finding.unproven || (launch && !standard_.policy) ||
-                          (stage == Stage::kScheduling && standard_.pending_warns);
+  const bool only_warns = finding.unproven || (launch && !policy_.policy) ||
+                          (stage == Stage::kScheduling && policy_.pending_warns);
   return severity == Severity::kError && only_warns ? Severity::kWarning : severity;
 }
 
@@ -163,7 +162,7 @@ Diagnostic Triage::Present(const Group& group) const {
 }
 
 Report Triage::Finish(int threads) && {
-  Report report{.strict = standard_.strict};
+  Report report{.strict = policy_.strict};
   std::vector<Origin> origins;
   std::vector<const Finding*> findings;
   for (const auto& [key, group] : groups_) {
@@ -173,7 +172,7 @@ Report Triage::Finish(int threads) && {
     findings.push_back(group.finding);
   }
   AddKeyPaths(origins, report.diagnostics, threads);
-  for (size_t i = 0; i < findings.size() && !standard_.show_secrets; ++i)
+  for (size_t i = 0; i < findings.size() && !policy_.show_secrets; ++i)
     MaskDiagnostic(*findings[i], report.diagnostics[i]);
   for (const auto& [rule, why] : skipped_) {
     if (settings_.SeverityOf(rule))

@@ -16,7 +16,7 @@
 namespace tronc {
 
 // What a command asks of its findings.
-struct Standard {
+struct TriagePolicy {
   bool policy = false;      // What only `validate` minds counts.
   bool output = false;      // What would make the output wrong is an error, whatever the user says.
   bool for_tron = false;    // Tron launches the pods.
@@ -31,8 +31,8 @@ struct Standard {
 // user's severities and comments, and tells a fault that many subjects share once.
 class Triage {
  public:
-  Triage(const Settings& settings, std::string tree, Standard standard)
-      : settings_(settings), tree_(std::move(tree)), standard_(std::move(standard)) {}
+  Triage(const Settings& settings, std::string tree, TriagePolicy policy)
+      : settings_(settings), tree_(std::move(tree)), policy_(std::move(policy)) {}
 
   // The findings must outlive this.
   void Add(const Findings& findings);
@@ -62,7 +62,7 @@ class Triage {
 
   const Settings& settings_;
   std::string tree_;
-  Standard standard_;
+  TriagePolicy policy_;
   std::map<Key, Group> groups_;
   std::map<const SourceFile*, Suppressions> suppressions_;
   std::set<std::pair<Rule, string_view>> skipped_;

@@ -19,7 +19,7 @@ enum class Stage : uint8_t {
   kScheduling,  // The Pod is valid but would stay Pending.
   kCluster,     // The cluster of `--state` would refuse or delay it. Reported everywhere.
   kTarget,      // One target would lose or bend a setting. The user may accept that.
-  kFleet,       // Shows only when all jobs are seen together, in `deps` and `schedule`.
+  kGraph,       // Shows only when all jobs are seen together, in `deps` and `schedule`.
   kAdvice,      // Reported everywhere, and the user may overrule it.
 };
 

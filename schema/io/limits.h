@@ -15,10 +15,10 @@ struct Limits {
 inline constexpr size_t kBytesPerValue = 32;
 inline constexpr Limits kConfigLimits{.bytes = size_t{16} << 20, .values = 1'500'000};
 // What kubectl prints for a large cluster dwarfs any config.
-inline constexpr Limits kInventoryLimits{.bytes = size_t{512} << 20, .values = 20'000'000};
+inline constexpr Limits kManifestLimits{.bytes = size_t{512} << 20, .values = 20'000'000};
 // Holds Kubernetes' most, 5,000 nodes and 150,000 pods. An Origin counts bytes in 32 bits.
-inline constexpr Limits kSnapshotLimits{.bytes = kInventoryLimits.bytes,
-                                        .values = kInventoryLimits.values,
+inline constexpr Limits kSnapshotLimits{.bytes = kManifestLimits.bytes,
+                                        .values = kManifestLimits.values,
                                         .json_bytes = size_t{2} << 30};
 // What is kept of an abridged object takes about the memory of so many values.
 inline constexpr size_t kValuesPerAbridgedObject = 25;

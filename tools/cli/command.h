@@ -9,15 +9,12 @@
 #include <vector>
 
 #include "schema/base/source.h"
+#include "tools/host/console.h"
 
 namespace tronc {
 
 inline constexpr const char* kAbout =
     "Compiles Tron and PaaSTA job configs to Kubernetes, and says what would go wrong first.";
-
-enum class Exit { kSuccess = 0, kFaults = 1, kTrouble = 2 };
-
-inline Exit ExitFor(bool passed) { return passed ? Exit::kSuccess : Exit::kFaults; }
 
 struct Flag {
   string_view names;  // "-d,--soa-dir", or a word without dashes for the arguments.

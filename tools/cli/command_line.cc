@@ -6,7 +6,7 @@
 #include "absl/strings/str_split.h"
 #include "schema/base/suggest.h"
 #include "tools/cli/command.h"
-#include "tools/cli/console.h"
+#include "tools/host/console.h"
 #include "tronc/tronc.h"
 
 namespace tronc {

@@ -1,11 +1,11 @@
 #include "tools/cli/common_flags.h"
 
-#include "compiler/driver/site.h"
+#include "compiler/driver/project_state.h"
 #include "compiler/targets/target.h"
 #include "schema/base/text.h"
 #include "schema/io/file_system.h"
 #include "schema/tron/command.h"
-#include "tools/cli/console.h"
+#include "tools/host/console.h"
 
 namespace tronc {
 
@@ -35,7 +35,9 @@ std::vector<Flag> CommonFlags::PlatformFlagsWithoutTree() {
   };
   flags.push_back(
       Flag{"-c,--cluster", &given.cluster, "NAME", "What {cluster} means in a path"}.NoEffect(
-          [this] { return Site(Resolve()).varies() ? "" : "this command reads no tron file"; }));
+          [this] {
+            return ProjectState(Resolve()).varies() ? "" : "this command reads no tron file";
+          }));
   return flags;
 }
 
@@ -74,10 +76,18 @@ absl::StatusOr<absl::Time> ParseTimeFlag(string_view flag, const std::string& te
       absl::StrCat(flag, " must be a time such as 2026-03-01T09:30:00Z, not ", Quote(text)));
 }
 
-std::vector<std::string> TargetNames() {
+Flag FormatFlag(std::string& format) {
+  return {"--format",
+          &format,
+          "",
+          "How to print the findings (default: text)",
+          {"text", "json", "github", "sarif", "junit"}};
+}
+
+Flag EmitFlag(std::string& target, string_view help) {
   std::vector<std::string> names;
   for (const Target* target : AllTargets()) names.emplace_back(target->name);
-  return names;
+  return {"--emit", &target, "", help, names};
 }
 
 }  // namespace tronc

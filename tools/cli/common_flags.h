@@ -25,7 +25,9 @@ struct CommonFlags {
 
 std::vector<Flag> operator+(std::vector<Flag> first, const std::vector<Flag>& second);
 
-std::vector<std::string> TargetNames();
+// How to print diagnostics.
+Flag FormatFlag(std::string& format);
+Flag EmitFlag(std::string& target, string_view help);
 absl::StatusOr<absl::Time> ParseTimeFlag(string_view flag, const std::string& text);
 
 }  // namespace tronc

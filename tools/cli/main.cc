@@ -3,7 +3,7 @@
 #include <new>
 
 #include "tools/cli/command.h"
-#include "tools/cli/console.h"
+#include "tools/host/console.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>

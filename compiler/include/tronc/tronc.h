@@ -108,7 +108,7 @@ struct Result {
   std::vector<std::string> notes;
 };
 
-class Site;
+class ProjectState;
 
 // A tree with its system config and nodes. Those two are read once, and the tree on each call.
 // Copies are cheap, and any number of threads may use one at a time.
@@ -123,7 +123,7 @@ class Project {
  private:
   Project() = default;
 
-  std::shared_ptr<const Site> site_;
+  std::shared_ptr<const ProjectState> project_;
 };
 
 // The text of a baseline file that accepts these diagnostics.

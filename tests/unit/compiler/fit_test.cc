@@ -52,24 +52,24 @@ TEST(ValueSet, AgreesWithTestingEachValue) {
 }
 
 // Every pair of values for two labels, as real nodes.
-Inventory EveryNode(Arena& arena) {
-  Inventory inventory{.given = true};
+ClusterSnapshot EveryNode(Arena& arena) {
+  ClusterSnapshot snapshot{.given = true};
   const auto label = [](const Value& value) { return value ? Node(*value) : Node(); };
   for (const Value& x : kUniverse) {
     for (const Value& y : kUniverse) {
-      inventory.nodes.push_back(
+      snapshot.nodes.push_back(
           {.name = "node", .labels = arena.Map({{"x", label(x)}, {"y", label(y)}})});
     }
   }
-  return inventory;
+  return snapshot;
 }
 
 TEST(Matcher, CallsAPodImpossibleOnItsOwnExactlyWhenNoNodeCouldFit) {
   Arena nodes;
   Findings findings;
   const SystemConfig system = ReadSystemConfig(Node::Map({}), /*found=*/false, nodes, findings);
-  const Inventory nothing;
-  const Inventory everything = EveryNode(nodes);
+  const ClusterSnapshot nothing;
+  const ClusterSnapshot everything = EveryNode(nodes);
   const Matcher by_sets(system, nothing);
   const Matcher by_nodes(system, everything);
   EXPECT_TRUE(rc::check([&] {

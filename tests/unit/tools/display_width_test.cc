@@ -1,8 +1,8 @@
-#include "tools/cli/formats/display_width.h"
+#include "tools/render/display_width.h"
 
 #include <gtest/gtest.h>
 
-#include "tools/cli/formats/table.h"
+#include "tools/render/table.h"
 
 namespace tronc {
 namespace {

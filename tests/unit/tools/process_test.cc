@@ -1,4 +1,4 @@
-#include "tools/cli/process.h"
+#include "tools/host/process.h"
 
 #include <gtest/gtest.h>
 

@@ -1,11 +1,11 @@
-#include "tools/cli/revision_files.h"
+#include "tools/host/revision_files.h"
 
 #include <gtest/gtest.h>
 
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
-#include "tools/cli/process.h"
+#include "tools/host/process.h"
 
 namespace tronc {
 namespace {

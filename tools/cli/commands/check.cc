@@ -1,9 +1,9 @@
-#include "compiler/analysis/manifests.h"
-#include "compiler/cluster/inventory.h"
+#include "compiler/cluster/snapshot.h"
+#include "compiler/explain/manifests.h"
 #include "compiler/report/triage.h"
 #include "schema/base/text.h"
 #include "tools/cli/common_flags.h"
-#include "tools/cli/formats/diagnostics.h"
+#include "tools/render/diagnostics.h"
 
 namespace tronc {
 namespace {
@@ -23,7 +23,7 @@ std::string DescribeReach(const CheckedObject& object, const ManifestCheck& chec
   std::vector<std::string> places;
   if (fit.node_count > 0) {
     places.push_back(absl::StrCat(fit.node_count, " of ",
-                                  Count(check.platform->inventory().nodes.size(), "node"), " (",
+                                  Count(check.context->snapshot().nodes.size(), "node"), " (",
                                   JoinWords(check.NodesOf(object), "and", 3), ")"));
   }
   for (const Fit::Source& source : fit.sources) {
@@ -48,7 +48,7 @@ Exit RunCheck(const CheckFlags& flags) {
   const absl::StatusOr<ManifestCheck> check =
       CheckManifests(flags.common.Resolve(), flags.files, flags.strict, flags.kube_namespace);
   if (!check.ok()) return Trouble(check.status());
-  if (flags.format == "text" && check->platform->inventory().given) PrintReaches(*check);
+  if (flags.format == "text" && check->context->snapshot().given) PrintReaches(*check);
   PrintReport({.command = "check",
                .diagnostics = check->report.diagnostics,
                .strict = check->report.strict,

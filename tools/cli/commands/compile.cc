@@ -3,9 +3,9 @@
 #include "compiler/targets/target.h"
 #include "schema/kube/names.h"
 #include "tools/cli/common_flags.h"
-#include "tools/cli/formats/diagnostics.h"
-#include "tools/cli/formats/documents.h"
-#include "tools/cli/output/out_dir.h"
+#include "tools/host/out_dir.h"
+#include "tools/render/diagnostics.h"
+#include "tools/render/documents.h"
 
 namespace tronc {
 namespace {
@@ -74,7 +74,7 @@ Exit RunForAllClusters(const CompileFlags& flags, Spool& texts, const CompileOpt
         "the clusters' objects would overwrite each other; with --all-clusters, give an --out-dir "
         "such as 'deploy/{cluster}'");
   }
-  const auto results = CompileAllClusters(Site(flags.common.Resolve()), options);
+  const auto results = CompileAllClusters(ProjectState(flags.common.Resolve()), options);
   if (!results.ok()) return Trouble(results.status());
   std::vector<Diagnostic> diagnostics;
   for (const Result& result : *results)
@@ -120,7 +120,7 @@ Command CompileCommand() {
     return target == "tronfig" ? "--emit tronfig writes no Kubernetes object" : "";
   };
   const std::vector<Flag> own = {
-      {"--emit", &flags->target, "", "What to write (default: pod)", TargetNames()},
+      EmitFlag(flags->target, "What to write (default: as .tronc.ini says, or pod)"),
       {"-o,--output", &flags->format, "", "The format (default: yaml)", {"yaml", "json"}},
       {"--out-dir", &flags->out.path, "DIR", "Write one file for each object"},
       {"--all-clusters", &flags->out.all_clusters, "",

@@ -1,7 +1,7 @@
 #include "schema/base/text.h"
 #include "tools/cli/common_flags.h"
-#include "tools/cli/formats/dependency_graphs.h"
-#include "tools/cli/formats/diagnostics.h"
+#include "tools/render/dependency_graphs.h"
+#include "tools/render/diagnostics.h"
 
 namespace tronc {
 namespace {
@@ -25,12 +25,12 @@ void NoteGaps(const DependencyGraph& graph) {
 }
 
 Exit RunDeps(const DepsFlags& flags) {
-  const auto platform = Platform::Load(flags.common.Resolve());
-  if (!platform.ok()) return Trouble(platform.status());
+  const auto context = ClusterContext::Load(flags.common.Resolve());
+  if (!context.ok()) return Trouble(context.status());
   const Directions directions{.upstream = flags.upstream || !flags.downstream,
                               .downstream = flags.downstream || !flags.upstream};
   const absl::StatusOr<DependencyGraph> graph =
-      FindDependencies(**platform, flags.common.selection, directions);
+      FindDependencies(**context, flags.common.selection, directions);
   if (!graph.ok()) return Trouble(graph.status());
   PrintAside(graph->report.diagnostics);
   NoteGaps(*graph);

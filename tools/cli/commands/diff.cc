@@ -3,10 +3,10 @@
 #include "compiler/workspace/tree_root.h"
 #include "schema/base/text.h"
 #include "tools/cli/common_flags.h"
-#include "tools/cli/formats/diagnostics.h"
-#include "tools/cli/formats/diff_outline.h"
-#include "tools/cli/formats/patch.h"
-#include "tools/cli/revision_files.h"
+#include "tools/host/revision_files.h"
+#include "tools/render/diagnostics.h"
+#include "tools/render/diff_outline.h"
+#include "tools/render/patch.h"
 
 namespace tronc {
 namespace {
@@ -63,12 +63,12 @@ std::string DescribeComparison(const DiffFlags& flags) {
 }
 
 struct Sides {
-  std::unique_ptr<const Site> before;
-  std::unique_ptr<const Site> after;
+  std::unique_ptr<const ProjectState> before;
+  std::unique_ptr<const ProjectState> after;
 };
 
 // The paths of the system configs, the snapshots and the images file, for every cluster.
-std::vector<std::string> PlatformPaths(const Inputs& given, const Site& after) {
+std::vector<std::string> PlatformPaths(const Inputs& given, const ProjectState& after) {
   std::set<std::string> clusters = after.FindClusters({}).value_or(std::set<std::string>());
   for (const std::string& named : {given.cluster, after.inputs().cluster}) {
     if (!named.empty() || clusters.empty()) clusters.insert(named);
@@ -90,16 +90,16 @@ absl::StatusOr<Sides> LoadSides(const DiffFlags& flags) {
   const Inputs given = flags.common.Resolve();
   Sides sides;
   if (flags.base.empty()) {
-    sides.before = std::make_unique<Site>(given, disk);
-    sides.after = std::make_unique<Site>(Changed(sides.before->inputs(), flags.to), disk);
+    sides.before = std::make_unique<ProjectState>(given, disk);
+    sides.after = std::make_unique<ProjectState>(Changed(sides.before->inputs(), flags.to), disk);
     return sides;
   }
   // Each side has a `.tronc.ini` of its own.
-  sides.after = std::make_unique<Site>(Changed(given, flags.to), disk);
+  sides.after = std::make_unique<ProjectState>(Changed(given, flags.to), disk);
   const auto revision =
       OpenRevision(given.soa_dir, flags.base, PlatformPaths(given, *sides.after), disk);
   if (!revision.ok()) return revision.status();
-  sides.before = std::make_unique<Site>(given, *revision);
+  sides.before = std::make_unique<ProjectState>(given, *revision);
   return sides;
 }
 
@@ -109,8 +109,8 @@ Exit RunMovePatch(const DiffFlags& flags, const std::vector<PoolMove>& moves) {
   if (!flags.base.empty() || !flags.to.soa_dir.empty() || !flags.to.cluster.empty())
     return Trouble("--format patch edits one tree; drop --base, --to-soa-dir and --to-cluster");
   const auto disk = MakeDiskWithReplay();
-  const Site site(Changed(flags.common.Resolve(), flags.to), disk);
-  const Comparison comparison = Compare(site, site,
+  const ProjectState project(Changed(flags.common.Resolve(), flags.to), disk);
+  const Comparison comparison = Compare(project, project,
                                         {.selection = flags.common.selection,
                                          .moves = moves,
                                          .show_secrets = flags.show_secrets,
@@ -120,7 +120,7 @@ Exit RunMovePatch(const DiffFlags& flags, const std::vector<PoolMove>& moves) {
   PrintAside(comparison.diagnostics);
   const absl::StatusOr<Diff>& diff = comparison.diff;
   if (!diff.ok()) return Trouble(diff.status());
-  const absl::StatusOr<MovePatch> patch = PatchMove(site, disk, flags.common.selection, *diff);
+  const absl::StatusOr<MovePatch> patch = PatchMove(project, disk, flags.common.selection, *diff);
   if (!patch.ok()) return Trouble(patch.status());
   for (const std::string& note : diff->notes) PrintNote(note);
   if (!diff->left_out.empty()) PrintNote(DiffScope(*diff));

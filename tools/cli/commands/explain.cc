@@ -1,8 +1,8 @@
 #include "absl/time/clock.h"
 #include "compiler/report/triage.h"
 #include "tools/cli/common_flags.h"
-#include "tools/cli/formats/diagnostics.h"
-#include "tools/cli/formats/explanations.h"
+#include "tools/render/diagnostics.h"
+#include "tools/render/explanations.h"
 
 namespace tronc {
 namespace {
@@ -30,13 +30,13 @@ Exit RunExplainWorkloads(const ExplainFlags& flags, std::span<const WorkloadName
         absl::InvalidArgumentError("actions and a snapshot's objects cannot be explained together; "
                                    "run `tronc explain` once for each"));
   }
-  const auto platform = Platform::Load(flags.common.Resolve());
-  if (!platform.ok()) return Trouble(platform.status());
-  const auto all = ExplainWorkloads(**platform, names, flags.kube_namespace);
+  const auto context = ClusterContext::Load(flags.common.Resolve());
+  if (!context.ok()) return Trouble(context.status());
+  const auto all = ExplainWorkloads(**context, names, flags.kube_namespace);
   if (!all.ok()) return Trouble(all.status());
   PrintAside(all->report.diagnostics);
   (flags.format == "json" ? PrintWorkloadsJson : PrintWorkloadsText)(all->workloads,
-                                                                     (*platform)->inventory());
+                                                                     (*context)->snapshot());
   return ExitFor(all->report.passed());
 }
 
@@ -46,13 +46,13 @@ Exit RunExplain(const ExplainFlags& flags) {
   const absl::StatusOr<absl::Time> now =
       flags.now.empty() ? absl::Now() : ParseTimeFlag("--now", flags.now);
   if (!now.ok()) return Trouble(now.status());
-  const auto platform = Platform::Load(flags.common.Resolve());
-  if (!platform.ok()) return Trouble(platform.status());
-  const absl::StatusOr<Explanations> all = Explain(**platform, flags.common.selection, *now);
+  const auto context = ClusterContext::Load(flags.common.Resolve());
+  if (!context.ok()) return Trouble(context.status());
+  const absl::StatusOr<Explanations> all = Explain(**context, flags.common.selection, *now);
   if (!all.ok()) return Trouble(all.status());
   PrintAside(all->report.diagnostics);
-  (flags.format == "json" ? PrintExplanationsJson : PrintExplanationsText)(
-      all->actions, (*platform)->inventory());
+  (flags.format == "json" ? PrintExplanationsJson : PrintExplanationsText)(all->actions,
+                                                                           (*context)->snapshot());
   return ExitFor(all->report.passed());
 }
 

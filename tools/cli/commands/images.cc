@@ -1,13 +1,13 @@
 #include <atomic>
 
 #include "absl/strings/ascii.h"
-#include "compiler/analysis/tree_images.h"
+#include "compiler/audit/tree_images.h"
 #include "schema/base/parallel.h"
 #include "schema/base/text.h"
 #include "schema/io/limits.h"
 #include "tools/cli/common_flags.h"
-#include "tools/cli/formats/diagnostics.h"
-#include "tools/cli/skopeo.h"
+#include "tools/host/skopeo.h"
+#include "tools/render/diagnostics.h"
 
 namespace tronc {
 namespace {
@@ -81,16 +81,16 @@ Exit PrintImages(TreeImages images, const ImageAnswers& answers) {
 Exit RunImages(const ImagesFlags& flags) {
   if (flags.timeout_seconds < 1) return Trouble("--timeout must be 1 or more");
   const auto disk = MakeDiskWithReplay();
-  Site site(flags.common.Resolve(), disk);
-  if (const std::string& path = site.inputs().images;
+  ProjectState project(flags.common.Resolve(), disk);
+  if (const std::string& path = project.inputs().images;
       !path.empty() && HasNoImagesYet(*disk, path, flags.common.given.images.empty())) {
-    site.UseImages("");
+    project.UseImages("");
   }
-  absl::StatusOr<TreeImages> images = ListImages(site, flags.common.selection);
+  absl::StatusOr<TreeImages> images = ListImages(project, flags.common.selection);
   if (!images.ok()) return Trouble(images.status());
   PrintAside(images->faults);
   const ImageAnswers answers =
-      AskRegistries(images->to_ask, site.inputs().threads, absl::Seconds(flags.timeout_seconds));
+      AskRegistries(images->to_ask, project.inputs().threads, absl::Seconds(flags.timeout_seconds));
   for (const auto& [reference, facts] : answers) {
     if (!absl::IsUnavailable(facts.status())) continue;
     return Trouble(absl::StrCat(facts.status().message(),

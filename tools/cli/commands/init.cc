@@ -6,8 +6,8 @@
 #include "absl/strings/str_replace.h"
 #include "compiler/workspace/discovery.h"
 #include "schema/base/text.h"
-#include "tools/cli/formats/diagnostics.h"
-#include "tools/cli/output/file_batch.h"
+#include "tools/host/file_batch.h"
+#include "tools/render/diagnostics.h"
 
 namespace tronc {
 namespace {

@@ -1,7 +1,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "tools/cli/console.h"
+#include "tools/host/console.h"
 #include "tronc/tronc.h"
 
 namespace tronc {

@@ -1,16 +1,16 @@
 #include "absl/strings/str_join.h"
 #include "compiler/addons/render.h"
-#include "compiler/analysis/audit/audit.h"
-#include "compiler/analysis/pool_usage.h"
+#include "compiler/audit/audit.h"
+#include "compiler/audit/pool_usage.h"
 #include "compiler/fit/value_set.h"
 #include "compiler/report/triage.h"
 #include "schema/base/text.h"
 #include "schema/io/writer.h"
 #include "tools/cli/common_flags.h"
-#include "tools/cli/formats/diagnostics.h"
-#include "tools/cli/formats/documents.h"
-#include "tools/cli/formats/json_values.h"
-#include "tools/cli/formats/table.h"
+#include "tools/render/diagnostics.h"
+#include "tools/render/documents.h"
+#include "tools/render/json_values.h"
+#include "tools/render/table.h"
 
 namespace tronc {
 namespace {
@@ -122,24 +122,24 @@ std::string PoolsJson(const PoolList& list, bool with_nodes) {
   return text + "\n";
 }
 
-Exit RunList(const Platform& platform, const PoolsFlags& flags) {
-  const absl::StatusOr<PoolList> list = ListPools(platform);
+Exit RunList(const ClusterContext& context, const PoolsFlags& flags) {
+  const absl::StatusOr<PoolList> list = ListPools(context);
   if (!list.ok()) return Trouble(list.status());
   PrintAside(list->report.diagnostics);
   if (list->report.passed() && list->pools.empty())
     PrintNote("no action names a pool, and the system config declares none in node_pools");
   if (list->report.passed() || !list->pools.empty())
-    Print((flags.format == "json" ? PoolsJson : PoolsText)(*list, platform.inventory().given));
+    Print((flags.format == "json" ? PoolsJson : PoolsText)(*list, context.snapshot().given));
   return ExitFor(list->report.passed());
 }
 
-Exit RunRender(const Platform& platform, const PoolsFlags& flags) {
-  if (!platform.system().origin && platform.system().node_pools.absent() &&
-      platform.system().addons.absent()) {
+Exit RunRender(const ClusterContext& context, const PoolsFlags& flags) {
+  if (!context.system().origin && context.system().node_pools.absent() &&
+      context.system().addons.absent()) {
     return Trouble("found no system config; name it with --system-config");
   }
   const Format format = flags.format == "json" ? Format::kJson : Format::kYaml;
-  const Result result = RenderAddons(platform, flags.addons, format);
+  const Result result = RenderAddons(context, flags.addons, format);
   if (!result.failure.empty()) return Trouble(result.failure);
   PrintAside(result.diagnostics);
   if (!result.passed) return Exit::kFaults;
@@ -152,17 +152,17 @@ Exit RunRender(const Platform& platform, const PoolsFlags& flags) {
   return Exit::kSuccess;
 }
 
-Exit RunAudit(const Platform& platform, const PoolsFlags& flags) {
-  const absl::StatusOr<Audit> audit = AuditPools(platform, flags.files, flags.strict);
+Exit RunAudit(const ClusterContext& context, const PoolsFlags& flags) {
+  const absl::StatusOr<Audit> audit = AuditPools(context, flags.files, flags.strict);
   if (!audit.ok()) return Trouble(audit.status());
-  const size_t nodes = platform.inventory().nodes.size();
-  const size_t node_pools = platform.inventory().node_pools.size();
+  const size_t nodes = context.snapshot().nodes.size();
+  const size_t node_pools = context.snapshot().node_pools.size();
   if (audit->daemon_sets == 0 && nodes == 0 && node_pools == 0) {
     PrintNote(
         "only the pools' definitions were checked; to check more, pass files that hold DaemonSets, "
         "and pass Nodes with --nodes");
   }
-  std::vector<std::string> checked = {Count(platform.system().pools.size(), "pool"),
+  std::vector<std::string> checked = {Count(context.system().pools.size(), "pool"),
                                       Count(audit->daemon_sets, "DaemonSet"), Count(nodes, "node")};
   if (node_pools > 0) checked.push_back(Count(node_pools, "NodePool"));
   PrintReport({.command = "pools audit",
@@ -178,10 +178,10 @@ Exit RunAudit(const Platform& platform, const PoolsFlags& flags) {
 
 Command PoolsCommand() {
   const auto flags = std::make_shared<PoolsFlags>();
-  const auto with_platform = [flags](Exit (*run)(const Platform&, const PoolsFlags&)) {
+  const auto with_platform = [flags](Exit (*run)(const ClusterContext&, const PoolsFlags&)) {
     return [flags, run] {
-      const auto platform = Platform::Load(flags->common.Resolve());
-      return platform.ok() ? run(**platform, *flags) : Trouble(platform.status());
+      const auto context = ClusterContext::Load(flags->common.Resolve());
+      return context.ok() ? run(**context, *flags) : Trouble(context.status());
     };
   };
   const std::vector<Flag> common =

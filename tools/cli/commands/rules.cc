@@ -2,8 +2,8 @@
 #include "absl/strings/str_split.h"
 #include "schema/base/rule.h"
 #include "schema/base/text.h"
-#include "tools/cli/console.h"
-#include "tools/cli/rule_pages.h"
+#include "tools/host/console.h"
+#include "tools/render/rule_pages.h"
 
 namespace tronc {
 namespace {

@@ -2,8 +2,8 @@
 #include "schema/base/text.h"
 #include "schema/tron/duration.h"
 #include "tools/cli/common_flags.h"
-#include "tools/cli/formats/diagnostics.h"
-#include "tools/cli/formats/forecasts.h"
+#include "tools/render/diagnostics.h"
+#include "tools/render/forecasts.h"
 
 namespace tronc {
 namespace {
@@ -44,9 +44,9 @@ absl::StatusOr<ForecastOptions> ReadForecastOptions(const ScheduleFlags& flags) 
 Exit RunSchedule(const ScheduleFlags& flags) {
   const absl::StatusOr<ForecastOptions> options = ReadForecastOptions(flags);
   if (!options.ok()) return Trouble(options.status());
-  const auto platform = Platform::Load(flags.common.Resolve());
-  if (!platform.ok()) return Trouble(platform.status());
-  const absl::StatusOr<Forecast> forecast = MakeForecast(**platform, *options);
+  const auto context = ClusterContext::Load(flags.common.Resolve());
+  if (!context.ok()) return Trouble(context.status());
+  const absl::StatusOr<Forecast> forecast = MakeForecast(**context, *options);
   if (!forecast.ok()) return Trouble(forecast.status());
   if (flags.format == "json") {
     PrintForecastJson(*forecast);

@@ -2,7 +2,7 @@
 #include "compiler/soa/config.h"
 #include "schema/shape/describe.h"
 #include "system_config/system_config.h"
-#include "tools/cli/console.h"
+#include "tools/host/console.h"
 
 namespace tronc {
 namespace {

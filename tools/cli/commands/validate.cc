@@ -8,9 +8,9 @@
 #include "compiler/workspace/tree_root.h"
 #include "schema/base/text.h"
 #include "tools/cli/common_flags.h"
-#include "tools/cli/formats/diagnostics.h"
-#include "tools/cli/formats/patch.h"
-#include "tools/cli/output/baseline_file.h"
+#include "tools/host/baseline_file.h"
+#include "tools/render/diagnostics.h"
+#include "tools/render/patch.h"
 
 namespace tronc {
 namespace {
@@ -36,10 +36,10 @@ Exit RunRepairPatch(const ValidateFlags& flags) {
   if (!flags.options.rewrite_baseline.empty())
     return Trouble("--write-baseline accepts the faults that --format patch repairs; drop one");
   const auto disk = MakeDiskWithReplay();
-  const Site site(flags.common.Resolve(), disk);
-  const absl::StatusOr<Result> result = Validate(site, flags.options);
+  const ProjectState project(flags.common.Resolve(), disk);
+  const absl::StatusOr<Result> result = Validate(project, flags.options);
   if (!result.ok()) return Trouble(result.status());
-  const auto patch = PatchFaults(site, disk, flags.options, result->diagnostics);
+  const auto patch = PatchFaults(project, disk, flags.options, result->diagnostics);
   if (!patch.ok()) return Trouble(patch.status());
   PrintRepairPatch(*patch);
   return ExitFor(result->passed);
@@ -98,8 +98,7 @@ Command ValidateCommand() {
   const std::vector<Flag> own = {
       format,
       {"--strict", &flags->options.strict, "", "Fail on warnings too"},
-      {"--emit", &flags->options.target, "", "Also list what this target would lose",
-       TargetNames()},
+      EmitFlag(flags->options.target, "Judge this target's pods, and check that it compiles"),
       {"--find-tree", &flags->find_tree, "",
        "Without --soa-dir, look for the tree in subdirectories too"},
       Flag{"--baseline", &flags->baseline, "FILE",

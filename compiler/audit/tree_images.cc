@@ -1,0 +1,92 @@
+#include "compiler/audit/tree_images.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "compiler/checks/checks.h"
+#include "compiler/driver/all_clusters.h"
+#include "compiler/driver/pipeline.h"
+#include "compiler/judge/pod_images.h"
+#include "compiler/pod/pod.h"
+
+namespace tronc {
+namespace {
+
+// By digest, or by a tag with a commit in it. A short commit could be a date or a build number, so
+// it counts only in PaaSTA's own form of tag.
+bool IsPinnedImage(string_view reference) {
+  constexpr size_t kWholeCommit = 40;
+  constexpr size_t kShortCommit = 6;
+  if (absl::StrContains(reference, '@')) return true;
+  const size_t colon = reference.find(':', reference.rfind('/') + 1);
+  if (colon == string_view::npos) return false;
+  string_view previous;
+  for (const string_view part :
+       absl::StrSplit(reference.substr(colon + 1), absl::ByAnyChar("-_."))) {
+    const size_t least = std::exchange(previous, part) == "paasta" ? kShortCommit : kWholeCommit;
+    if (part.size() >= least && std::ranges::all_of(part, absl::ascii_isxdigit)) return true;
+  }
+  return false;
+}
+
+void AddImagesOf(const CompiledAction& action, TreeImages& images) {
+  if (!action.pod.has_value()) return;
+  const Task& task = action.task;
+  for (const PodImage& image : ImagesOfAction(action)) {
+    if (image.reference.empty()) continue;
+    const bool bare = image.reference == task.image && LacksRegistry(task);
+    (bare ? images.without_registry : images.to_ask).emplace(image.reference.text());
+  }
+  if (MainContainer(action.pod)["image"].empty())
+    images.imageless_actions.insert(task.action->subject.Id());
+}
+
+absl::Status AddImagesOf(const ClusterContext& context, const Selection& selection,
+                         TreeImages& images) {
+  Pipeline pipeline(context, {});
+  if (absl::Status status = pipeline.Select(selection, Clusters::kEvery); !status.ok())
+    return status;
+  std::mutex mutex;
+  pipeline.Run([&](size_t, const Build& build) {
+    const std::scoped_lock lock(mutex);
+    for (const CompiledJob& job : build.jobs) {
+      for (const CompiledAction& action : job.actions) AddImagesOf(action, images);
+    }
+  });
+  const absl::StatusOr<Report> report = pipeline.Finish(/*strict=*/false);
+  if (!report.ok()) return report.status();
+  for (const Diagnostic& one : report->diagnostics) {
+    if (one.severity != Severity::kError) continue;
+    if (FindRule(one.rule)->stage <= Stage::kInput || one.rule == Describe(Rule::kUnknownKey).id)
+      images.faults.push_back(one);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<TreeImages> ListImages(const ProjectState& project, const Selection& selection) {
+  const auto platforms = LoadEveryCluster(project, selection);
+  if (!platforms.ok()) return platforms.status();
+  TreeImages images;
+  for (const std::shared_ptr<const ClusterContext>& context : *platforms) {
+    if (absl::Status status = AddImagesOf(*context, selection, images); !status.ok()) return status;
+  }
+  MergeDiagnostics(images.faults);
+  // All have the same file. What was missing may have been pushed since, however it is pinned.
+  for (const auto& [reference, facts] : platforms->front()->images().entries) {
+    if (IsPinnedImage(reference) && !facts.missing) {
+      images.kept.entries.emplace(reference, facts);
+      images.to_ask.erase(reference);
+      images.without_registry.erase(reference);
+    } else if (!images.without_registry.contains(reference)) {
+      images.to_ask.insert(reference);
+    }
+  }
+  return images;
+}
+
+}  // namespace tronc

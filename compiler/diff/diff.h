@@ -1,0 +1,115 @@
+// What a change does to every action, as data.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/diff/settings.h"
+#include "compiler/driver/project_state.h"
+#include "compiler/fit/fit.h"
+#include "compiler/soa/resolve.h"
+
+namespace tronc {
+
+struct Change {
+  string_view path;  // "env.LOG_LEVEL", "job.schedule".
+  Node before;       // Absent if there was no such setting.
+  Node after;
+  bool repeats = false;  // It only follows from another change, or from a fault.
+};
+
+// Why an action cannot run, or may not. Only `detail` has the action's own figures.
+struct Reason {
+  std::string text;
+  std::string repair;
+  std::string detail;
+  string_view rule;  // The one that reports the same, if any.
+};
+
+// Stands among zones for "nothing known limits them".
+inline constexpr const char* kAnyZone = "any zone";
+
+struct ActionDiff {
+  enum class Status : uint8_t { kUnchanged, kAdded, kRemoved, kChanged };
+
+  struct Side {
+    std::string pool;                     // Empty for an ssh action.
+    std::string other_pool;               // Of the pods that its own pod starts.
+    Verdict verdict = Verdict::kUnknown;  // Of the pod that fares worst.
+    std::vector<std::string> zones;       // That it can reach.
+  };
+
+  std::string id;  // A service or job, for a fault that leaves no action to blame.
+  std::string service;
+  std::string team;     // May be empty.
+  std::string cluster;  // Empty unless all clusters are compared.
+  Status status = Status::kUnchanged;
+  bool regression = false;
+  std::optional<Side> before;
+  std::optional<Side> after;
+  std::vector<Change> changes;
+  // Errors, as indexes into Diff::faults.
+  std::vector<size_t> new_faults;
+  std::vector<size_t> old_faults;
+  std::vector<size_t> fixed_faults;
+  std::vector<size_t> new_warnings;
+
+  // What turning on `enable_tron_tsc` did to it, if that happened: "gain only the spread
+  // constraint".
+  std::string tsc_effect;
+  std::string only_zone;        // If that took all its other zones away.
+  std::vector<Reason> misfits;  // Why it can run on no node, or not on those that it gets.
+  // If it was moved to another pool: "ready", "blocked" or "unknown", and why unless it is ready.
+  string_view readiness;
+  std::string cause;
+  std::vector<Reason> doubts;     // Every reason for "unknown".
+  bool images_unchecked = false;  // It was moved, and nothing tells what some image is built for.
+
+  // The id, with the cluster if there is one.
+  std::string Name() const { return cluster.empty() ? id : id + " (" + cluster + ")"; }
+  const std::vector<size_t>& blocking_faults() const {
+    if (!new_faults.empty()) return new_faults;
+    return old_faults.empty() && regression ? new_warnings : old_faults;
+  }
+};
+
+string_view StatusName(ActionDiff::Status status);
+
+struct Diff {
+  std::vector<ActionDiff> actions;  // Every one, by cluster and service.
+  std::vector<Diagnostic> faults;
+  std::vector<PoolMove> moves;
+  bool strict = false;  // New warnings are regressions.
+  bool shows_secrets = false;
+  std::vector<std::string> notes;     // About the options.
+  std::vector<std::string> clusters;  // If all were compared.
+  std::vector<std::string> left_out;  // The clusters whose tron files were not.
+  std::vector<std::string> unread;    // The files whose actions "after" is not sure to have.
+  std::unique_ptr<Arena> masked = std::make_unique<Arena>();
+  std::unique_ptr<SettingPool> settings =
+      std::make_unique<SettingPool>();  // Owns what changes point to.
+};
+
+struct DiffOptions {
+  Selection selection;
+  std::vector<PoolMove> moves;
+  bool show_secrets = false;
+  bool all_clusters = false;
+  bool two_revisions = false;  // Of one tree, so a cluster may come or go.
+  bool strict = false;
+  bool only_regressions_fail = false;
+};
+
+struct Comparison {
+  absl::StatusOr<Diff> diff;            // Fails if a side cannot be read whole.
+  std::vector<Diagnostic> diagnostics;  // Why not, and doubts about the system configs.
+  bool passed = false;
+};
+
+Comparison Compare(const ProjectState& before, const ProjectState& after,
+                   const DiffOptions& options);
+
+}  // namespace tronc

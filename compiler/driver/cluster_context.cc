@@ -1,0 +1,74 @@
+#include "compiler/driver/cluster_context.h"
+
+#include "compiler/driver/project_state.h"
+#include "system_config/load.h"
+#include "system_config/spark_site.h"
+
+namespace tronc {
+
+std::string ClusterContext::kube_namespace() const {
+  if (!settings_.kube_namespace.empty()) return settings_.kube_namespace;
+  // A name that has been reported must cause no further finding.
+  return std::string(system_.kube_namespace.UnlessEmpty().Or("tron").text());
+}
+
+Triage ClusterContext::MakeTriage(TriagePolicy policy) const {
+  Triage triage(settings_, inputs_.soa_dir, std::move(policy));
+  triage.Add(findings_);
+  return triage;
+}
+
+Report ClusterContext::Diagnose(const Findings& others, TriagePolicy policy) const {
+  Triage triage = MakeTriage(std::move(policy));
+  triage.Add(others);
+  Report report = std::move(triage).Finish(inputs_.threads);
+  // That setting shapes only the pods of actions.
+  std::erase_if(report.diagnostics,
+                [](const Diagnostic& one) { return one.rule == Describe(Rule::kTscUnset).id; });
+  return report;
+}
+
+absl::StatusOr<std::shared_ptr<const ClusterContext>> ClusterContext::Load(
+    Inputs inputs, std::shared_ptr<const FileSystem> files) {
+  return ProjectState(std::move(inputs), std::move(files)).Load();
+}
+
+absl::StatusOr<std::shared_ptr<const ClusterContext>> ClusterContext::Read(
+    Inputs inputs, std::shared_ptr<const FileSystem> files, bool one_of_several,
+    bool has_own_system) {
+  const auto context = std::make_shared<ClusterContext>();
+  context->one_of_several_ = one_of_several;
+  context->has_own_system_ = has_own_system;
+  context->inputs_ = std::move(inputs);
+  context->files_ = std::move(files);
+
+  const Reader reader(*context->files_, context->sources_, context->arena_, context->findings_);
+  context->settings_ = ReadSettings(reader, context->inputs_.soa_dir, context->findings_);
+  absl::StatusOr<SystemConfig> system =
+      LoadSystemConfig(*context->files_, context->inputs_.system_config, context->inputs_.overrides,
+                       context->sources_, context->arena_, context->findings_);
+  if (!system.ok()) return system.status();
+  context->system_ = *std::move(system);
+  for (const Rule rule : context->system_.conventions().quiet_rules)
+    context->settings_.severities.try_emplace(rule, std::nullopt);
+  const absl::StatusOr<SparkConfig> spark =
+      LoadSparkConfig({context->system_.spark_keys, context->inputs_.spark_config,
+                       context->inputs_.system_config, context->system_.plain()},
+                      *context->files_, context->sources_, context->arena_, context->findings_);
+  if (!spark.ok()) return spark.status();
+  context->system_.spark = *spark;
+
+  absl::StatusOr<ClusterSnapshot> snapshot =
+      ReadSnapshot(context->inputs_.node_files, reader, context->arena_, context->findings_);
+  if (!snapshot.ok()) return snapshot.status();
+  context->snapshot_ = *std::move(snapshot);
+  context->matcher_ = std::make_unique<Matcher>(context->system_, context->snapshot_);
+
+  absl::StatusOr<ImageCatalog> images =
+      ReadImageCatalog(context->inputs_.images, reader, context->arena_, context->findings_);
+  if (!images.ok()) return images.status();
+  context->images_ = *std::move(images);
+  return context;
+}
+
+}  // namespace tronc

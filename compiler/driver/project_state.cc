@@ -1,0 +1,129 @@
+#include "compiler/driver/project_state.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "compiler/workspace/discovery.h"
+#include "schema/base/text.h"
+
+namespace tronc {
+namespace {
+
+class DiskWithReplay : public Disk {
+ public:
+  absl::StatusOr<SharedText> ReadStream(const std::string& path,
+                                        const Limits& limits) const override {
+    if (path != "-" && Kind(path) != FileKind::kOther) return Disk::ReadStream(path, limits);
+    const std::lock_guard lock(mutex_);
+    const auto [text, is_new] = streams_.try_emplace(path);
+    if (is_new) text->second = Disk::ReadStream(path, limits);
+    return text->second;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, absl::StatusOr<SharedText>> streams_;
+};
+
+// Each context reports the settings' faults.
+void ApplySettings(const FileSystem& files, Inputs& inputs) {
+  constexpr const char* kPaastaDirectory = "/etc/paasta";
+  Sources sources;
+  Arena arena;
+  Findings faults;
+  const Settings settings =
+      ReadSettings(Reader(files, sources, arena, faults), inputs.soa_dir, faults);
+  if (inputs.cluster.empty()) inputs.cluster = settings.cluster;
+  if (inputs.system_config.empty()) inputs.system_config = settings.system_config;
+  if (inputs.system_config.empty() && files.Kind(kPaastaDirectory) == FileKind::kDirectory)
+    inputs.system_config = kPaastaDirectory;
+  if (inputs.spark_config.empty()) inputs.spark_config = settings.spark_config;
+  if (inputs.node_files.empty()) inputs.node_files = settings.node_files;
+  if (inputs.images.empty()) inputs.images = settings.images;
+  if (inputs.threads <= 0) inputs.threads = settings.threads;
+  inputs.overrides.insert(inputs.overrides.begin(), settings.overrides.begin(),
+                          settings.overrides.end());
+}
+
+Inputs InputsOfCluster(Inputs inputs, const std::string& cluster) {
+  inputs.cluster = cluster;
+  inputs.system_config = FillCluster(inputs.system_config, cluster);
+  inputs.spark_config = FillCluster(inputs.spark_config, cluster);
+  for (std::string& path : inputs.node_files) path = FillCluster(path, cluster);
+  return inputs;
+}
+
+}  // namespace
+
+std::string FillCluster(string_view path, string_view cluster) {
+  return absl::StrReplaceAll(path, {{kClusterHole, cluster}});
+}
+
+std::shared_ptr<const FileSystem> MakeDiskWithReplay() {
+  return std::make_shared<DiskWithReplay>();
+}
+
+ProjectState::ProjectState(Inputs inputs, std::shared_ptr<const FileSystem> files)
+    : inputs_(std::move(inputs)), files_(std::move(files)) {
+  if (files_ == nullptr && inputs_.files) files_ = std::make_shared<MemoryFiles>(*inputs_.files);
+  shared_files_ = files_ != nullptr ? files_ : MakeDiskWithReplay();
+  if (files_ == nullptr) files_ = std::make_shared<Disk>();
+  inputs_.files.reset();
+  inputs_.soa_dir = NormalPath(inputs_.soa_dir);
+  ApplySettings(*files_, inputs_);
+}
+
+bool ProjectState::varies() const {
+  const auto has_hole = [](string_view path) { return absl::StrContains(path, kClusterHole); };
+  return has_hole(inputs_.system_config) || has_hole(inputs_.spark_config) ||
+         std::ranges::any_of(inputs_.node_files, has_hole);
+}
+
+absl::StatusOr<std::set<std::string>> ProjectState::FindClusters(const Selection& selection) const {
+  // Any service may read a file that is named.
+  const auto selectors = ReadSelectors(selection.files.empty() ? selection : Selection());
+  if (!selectors.ok()) return selectors.status();
+  Workspace workspace(*files_, inputs_.soa_dir);
+  Findings left_to_the_runs;
+  const auto files = FindTronFiles(workspace, *selectors, inputs_.threads, left_to_the_runs);
+  if (!files.ok()) return files.status();
+  std::set<std::string> clusters;
+  for (const TronFile& file : *files) clusters.insert(file.cluster);
+  return clusters;
+}
+
+ProjectState::Loaded ProjectState::Load(const Selection& selection) const {
+  if (!needs_cluster()) return LoadOnce(inputs_.cluster, /*one_of_several=*/false);
+  const auto clusters = FindClusters(selection).value_or(std::set<std::string>());
+  if (clusters.size() == 1) return LoadOnce(*clusters.begin(), /*one_of_several=*/false);
+  return absl::InvalidArgumentError(absl::StrCat(
+      "the path of the system config or the snapshot has {cluster}, and ",
+      clusters.empty() ? "no tron file names one"
+                       : "the tree has the clusters " +
+                             JoinWords(std::vector<std::string>(clusters.begin(), clusters.end())),
+      "; choose one with --cluster"));
+}
+
+ProjectState::Loaded ProjectState::LoadOneOfSeveral(const std::string& cluster) const {
+  return LoadOnce(cluster, /*one_of_several=*/true);
+}
+
+ProjectState::Loaded ProjectState::LoadBare(const std::string& cluster, bool one_of_several) const {
+  return ClusterContext::Read(
+      {.soa_dir = inputs_.soa_dir, .cluster = cluster, .threads = inputs_.threads}, files_,
+      one_of_several);
+}
+
+ProjectState::Loaded ProjectState::LoadOnce(const std::string& cluster, bool one_of_several) const {
+  const std::lock_guard lock(mutex_);
+  const auto [context, is_new] = platforms_.try_emplace({cluster, one_of_several});
+  if (is_new) {
+    context->second = ClusterContext::Read(InputsOfCluster(inputs_, cluster),
+                                           one_of_several ? shared_files_ : files_, one_of_several,
+                                           absl::StrContains(inputs_.system_config, kClusterHole));
+  }
+  return context->second;
+}
+
+}  // namespace tronc

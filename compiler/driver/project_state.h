@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "compiler/driver/cluster_context.h"
+
+namespace tronc {
+
+// In a path, this stands for a cluster's name.
+inline constexpr const char* kClusterHole = "{cluster}";
+std::string FillCluster(string_view path, string_view cluster);
+
+// For several platforms that may name one pipe, which can be read only once.
+std::shared_ptr<const FileSystem> MakeDiskWithReplay();
+
+// A tree and its settings, before a cluster is chosen. Each context is read once, when it is
+// first asked for. Safe to share between threads.
+class ProjectState {
+ public:
+  using Loaded = absl::StatusOr<std::shared_ptr<const ClusterContext>>;
+
+  // Reads from `files` if that is given, and otherwise from where `inputs` says.
+  explicit ProjectState(Inputs inputs, std::shared_ptr<const FileSystem> files = nullptr);
+
+  // With the settings and the defaults filled in, but not `{cluster}`.
+  const Inputs& inputs() const { return inputs_; }
+  // In place of the images file that the inputs or the settings name. Empty: none. Call it before
+  // any context is loaded.
+  void UseImages(std::string path) { inputs_.images = std::move(path); }
+  // Whether each cluster has a system config or a snapshot of its own.
+  bool varies() const;
+  bool needs_cluster() const { return inputs_.cluster.empty() && varies(); }
+  // Those for which a selected service has a tron file.
+  absl::StatusOr<std::set<std::string>> FindClusters(const Selection& selection) const;
+
+  // For the cluster that the inputs name. If the paths need one, the tree's only cluster will do.
+  Loaded Load(const Selection& selection = {}) const;
+  // For one of several runs. Together they must pass CheckSelection.
+  Loaded LoadOneOfSeveral(const std::string& cluster) const;
+  // With no system config and no snapshot, which a cluster that has no jobs need not have.
+  Loaded LoadBare(const std::string& cluster, bool one_of_several) const;
+
+ private:
+  Loaded LoadOnce(const std::string& cluster, bool one_of_several) const;
+
+  Inputs inputs_;
+  std::shared_ptr<const FileSystem> files_;
+  std::shared_ptr<const FileSystem> shared_files_;  // The same, for several platforms.
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<std::string, bool>, Loaded> platforms_;
+};
+
+}  // namespace tronc

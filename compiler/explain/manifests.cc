@@ -1,0 +1,163 @@
+#include "compiler/explain/manifests.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "compiler/admission/admission.h"
+#include "compiler/checks/checks.h"
+#include "compiler/cluster/snapshot.h"
+#include "compiler/fit/matcher.h"
+#include "compiler/fit/obstacles.h"
+#include "compiler/judge/long_runs.h"
+#include "compiler/judge/pod_images.h"
+#include "compiler/judge/provisioning.h"
+#include "compiler/kube/manifest_shapes.h"
+#include "compiler/kube/pod_view.h"
+#include "compiler/kube/workload_rules.h"
+#include "compiler/report/triage.h"
+#include "schema/shape/conform.h"
+
+namespace tronc {
+namespace {
+
+Origin ManifestOrigin(const Node& object) { return object["kind"].origin().Or(object.origin()); }
+
+// kustomize's own files never reach the API server. Flux's Kustomization, of another group, does.
+bool IsForKustomize(const Node& object, string_view path) {
+  if (object["apiVersion"].has_value())
+    return absl::StartsWith(object["apiVersion"].text(), "kustomize.config.k8s.io/");
+  const string_view kind = object["kind"].text();
+  if (!kind.empty()) return kind == "Kustomization" || kind == "Component";
+  const string_view name = path.substr(path.rfind('/') + 1);
+  return object.is_map() &&
+         (name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization");
+}
+
+Manifest AdmitManifest(const Node& object, Arena& arena, Findings& findings) {
+  const Node& metadata = object["metadata"];
+  Manifest manifest{
+      .kind = std::string(object["kind"].text()),
+      .name = std::string(metadata["name"].UnlessEmpty().Or(metadata["generateName"]).text())};
+  manifest.subject = {absl::StrCat(manifest.kind, "/", manifest.name)};
+  const Findings::Scope scope(findings, manifest.subject, ManifestOrigin(object));
+  manifest.object = Conform({Node("a manifest", object.origin()), object},
+                            ManifestShape(WorkloadKind(object)), arena, findings);
+  Refusals refusals(findings);
+  CheckManifest(manifest.object, refusals);
+  manifest.valid =
+      manifest.object.intact() && !manifest.object.has_unknown_keys() && !refusals.any();
+  return manifest;
+}
+
+struct Destination {
+  const ClusterContext& context;
+  const ClusterObjects& cluster;  // With the manifests themselves.
+  string_view kube_namespace;
+};
+
+CheckedObject PlaceManifest(const Manifest& manifest, const Destination& to, Arena& arena,
+                            Findings& findings) {
+  const string_view kind = WorkloadKind(manifest.object);
+  CheckedObject checked{.kind = manifest.kind,
+                        .name = manifest.name,
+                        .valid = manifest.valid,
+                        .has_pod = !kind.empty()};
+  if (!checked.valid || !checked.has_pod) return checked;
+  const Origin origin = ManifestOrigin(manifest.object);
+  const Findings::Scope scope(findings, manifest.subject, origin);
+  const Node kube_namespace =
+      manifest.object["metadata"]["namespace"].UnlessEmpty().Or(to.kube_namespace);
+  const Admission admission =
+      Admit(PodTemplateOf(manifest.object), kube_namespace, to.cluster, arena, findings);
+  // A workload is admitted even if its pods never will be.
+  if (kind == "Pod") checked.valid = admission.admitted;
+  const std::vector<PodImage> images = ImagesOfPod(PodTemplateOf(manifest.object));
+  const ImageCatalog& catalog = to.context.images();
+  if (!admission.admitted || !admission.has_claims) {
+    CheckPodImages(images, nullptr, catalog, findings);
+    return checked;
+  }
+
+  const bool daemon = kind == "DaemonSet";
+  // The snapshot may hold the DaemonSet's own pods, which must not count against it.
+  const PodView pod =
+      daemon ? PodView::FromSpec(admission.pod["spec"], daemon) : PodView::FromPod(admission.pod);
+  checked.fit = to.context.matcher().Match(pod);
+  CheckPodImages(images, checked.fit.get(), catalog, findings);
+  // A DaemonSet that matches no node makes no pod, so nothing is left Pending.
+  if (daemon) return checked;
+  if (checked.verdict() == Verdict::kImpossible)
+    ReportUnschedulable(pod, *checked.fit, origin.file, findings);
+  AdviseOnFit(pod, *checked.fit, AreKnown(images, catalog), findings);
+  CheckNewNodes(admission.pod["spec"], pod, *checked.fit, to.context.snapshot(), findings);
+  CheckLongRun(manifest.object, pod, *checked.fit, findings);
+  ReportNoRoom(pod, *checked.fit, findings);
+  ReportUnknownPlacement(checked.fit.get(), findings);
+  return checked;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Manifest>> ReadManifests(std::span<const std::string> paths,
+                                                    const FileSystem& files, Sources& sources,
+                                                    Arena& arena, Findings& findings) {
+  const Reader reader(files, sources, arena, findings);
+  const ReadOptions options{.limits = kManifestLimits, .dialect = Dialect::kKubectl};
+  std::vector<Manifest> manifests;
+  bool unreadable = false;
+  bool any_object = false;
+  for (const std::string& path : paths) {
+    const Node documents = reader.ReadDocuments(path, options);
+    if (documents.absent()) return absl::NotFoundError(absl::StrCat(path, " does not exist"));
+    unreadable = unreadable || documents.invalid();
+    for (const Node& object : FlattenLists(documents, arena)) {
+      any_object = true;
+      if (!IsForKustomize(object, path))
+        manifests.push_back(AdmitManifest(object, arena, findings));
+    }
+  }
+  if (!any_object && !unreadable)
+    return absl::InvalidArgumentError("the input holds no Kubernetes object");
+  return manifests;
+}
+
+std::vector<std::string> ManifestCheck::NodesOf(const CheckedObject& object) const {
+  if (!object.fit) return {};
+  const std::vector<string_view> names = context->snapshot().NamesOf(object.fit->nodes);
+  return {names.begin(), names.end()};
+}
+
+absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std::string> paths,
+                                             bool strict, const std::string& kube_namespace) {
+  if (std::ranges::count(paths, "-") + std::ranges::count(inputs.node_files, "-") >
+      (inputs.images == "-" ? 0 : 1)) {
+    return absl::InvalidArgumentError("standard input can be read only once");
+  }
+  const absl::StatusOr<std::shared_ptr<const ClusterContext>> loaded =
+      ClusterContext::Load(std::move(inputs));
+  if (!loaded.ok()) return loaded.status();
+  const ClusterContext& context = **loaded;
+  Sources sources;
+  Arena arena;
+  Findings findings;
+  const absl::StatusOr<std::vector<Manifest>> manifests =
+      ReadManifests(paths, context.files(), sources, arena, findings);
+  if (!manifests.ok()) return manifests.status();
+
+  ManifestCheck check{.context = *loaded};
+  ClusterObjects cluster(&context.snapshot().objects);
+  for (const Manifest& manifest : *manifests) cluster.Add(manifest.object, kube_namespace);
+  for (const Manifest& manifest : *manifests)
+    check.objects.push_back(
+        PlaceManifest(manifest, {context, cluster, kube_namespace}, arena, findings));
+  check.report = context.Diagnose(findings, {.policy = true, .strict = context.IsStrict(strict)});
+  check.report.summary.files = paths.size();
+  for (const CheckedObject& object : check.objects) {
+    if (!object.has_pod) continue;
+    ++check.report.summary.actions;
+    CountVerdict(object.verdict(), check.report.summary);
+  }
+  return check;
+}
+
+}  // namespace tronc

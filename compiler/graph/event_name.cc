@@ -1,0 +1,76 @@
+#include "compiler/graph/event_name.h"
+
+#include <algorithm>
+
+#include "compiler/pod/pod.h"
+
+namespace tronc {
+namespace {
+
+absl::Duration LongestOf(DateFormat::Unit unit) {
+  switch (unit) {
+    case DateFormat::Unit::kSecond:
+      return absl::Seconds(1);
+    case DateFormat::Unit::kMinute:
+      return absl::Minutes(1);
+    case DateFormat::Unit::kHour:
+      return absl::Hours(1);
+    case DateFormat::Unit::kDay:
+      return absl::Hours(25);
+    case DateFormat::Unit::kMonth:
+      return 31 * absl::Hours(24);
+    default:
+      return 366 * absl::Hours(24);
+  }
+}
+
+bool DependsOnHistory(const CommandPart& part) {
+  using Kind = CommandPart::Kind;
+  return part.kind == Kind::kRunId || part.kind == Kind::kLastSuccess;
+}
+
+}  // namespace
+
+EventName::EventName(std::string prefix, const Node& written, const Task& task)
+    : prefix_(std::move(prefix)) {
+  Findings told_already;
+  const std::optional<CommandParts> parts =
+      ParseEvent(written, task.service->master.context, told_already);
+  if (!parts || std::ranges::any_of(*parts, DependsOnHistory)) {
+    absl::StrAppend(&prefix_, written.text());
+    predictable_ = false;
+    return;
+  }
+  for (const CommandPart& part : *parts) {
+    if (part.kind == CommandPart::Kind::kDate) {
+      dates_.push_back({{.kind = part.kind, .date = part.date, .offset = part.offset}});
+    } else {
+      (dates_.empty() ? prefix_ : dates_.back().after) += RenderPart(part, task, {});
+    }
+  }
+}
+
+absl::Duration EventName::Reach() const {
+  absl::Duration reach;
+  for (const auto& [variable, after] : dates_)
+    reach = std::max(reach, LongestOf(variable.date->unit) * (std::abs(variable.offset) + 1));
+  return reach;
+}
+
+bool EventName::IsNoEarlierThan(const EventName& published) const {
+  const auto no_earlier = [](const Date& awaited, const Date& given) {
+    return awaited.variable.date == given.variable.date && awaited.after == given.after &&
+           awaited.variable.offset >= given.variable.offset;
+  };
+  return predictable_ && published.predictable_ && prefix_ == published.prefix_ &&
+         std::ranges::equal(dates_, published.dates_, no_earlier);
+}
+
+std::string EventName::Render(absl::Time due, absl::TimeZone zone) const {
+  std::string text = prefix_;
+  for (const auto& [variable, after] : dates_)
+    absl::StrAppend(&text, RenderDate(variable, due, zone), after);
+  return text;
+}
+
+}  // namespace tronc

@@ -1,0 +1,77 @@
+#include "compiler/graph/trigger_cycles.h"
+
+#include <algorithm>
+
+namespace tronc {
+namespace {
+
+using Cycle = std::vector<const JobGraph::Edge*>;
+
+// Those of the chosen actions that are on a cycle, or wait for one that is.
+std::vector<bool> FindStuck(const JobGraph& graph, std::vector<bool> stuck) {
+  std::vector<size_t> blockers(stuck.size());
+  for (const JobGraph::Edge& edge : graph.edges) {
+    if (edge.same_date && stuck[edge.from]) ++blockers[edge.to];
+  }
+  std::vector<size_t> free;
+  for (size_t i = 0; i < stuck.size(); ++i) {
+    if (stuck[i] && blockers[i] == 0) free.push_back(i);
+  }
+  while (!free.empty()) {
+    const size_t action = free.back();
+    free.pop_back();
+    stuck[action] = false;
+    for (const size_t index : graph.actions[action].edges_out) {
+      const JobGraph::Edge& edge = graph.edges[index];
+      if (edge.same_date && stuck[edge.to] && --blockers[edge.to] == 0) free.push_back(edge.to);
+    }
+  }
+  return stuck;
+}
+
+// Every stuck action waits for another, so the walk ends on itself or on an earlier walk.
+Cycle WalkUpstream(size_t action, const JobGraph& graph, const std::vector<bool>& stuck,
+                   std::vector<bool>& walked) {
+  const auto blocks = [&](size_t edge) {
+    return graph.edges[edge].same_date && stuck[graph.edges[edge].from];
+  };
+  Cycle path;
+  for (; !walked[action]; action = path.back()->from) {
+    walked[action] = true;
+    path.push_back(&graph.edges[*std::ranges::find_if(graph.actions[action].edges_in, blocks)]);
+  }
+  path.erase(path.begin(), std::ranges::find(path, action, &JobGraph::Edge::to));
+  return path;
+}
+
+void ReportCycle(Cycle cycle, const JobGraph& graph, Findings& findings) {
+  constexpr size_t kMostShown = 6;
+  const auto trigger = std::ranges::find_if(cycle, &JobGraph::Edge::trigger);
+  if (trigger == cycle.end()) return;  // That is dependency-cycle.
+  std::rotate(cycle.begin(), trigger, cycle.end());
+  const JobGraph::Action& first = graph.actions[cycle.front()->to];
+  const Findings::Scope scope(findings, first.subject, {});
+  Finding& finding =
+      findings
+          .Report(Rule::kTriggerCycle, cycle.front()->origin, first.id,
+                  " can never start, because its triggers form a cycle")
+          .Label("waits for ", graph.actions[cycle.front()->from].id)
+          .Help("remove one of these triggers, or wait for an earlier run, as with {shortdate-1}");
+  for (const JobGraph::Edge* edge : std::span(cycle).first(std::min(cycle.size(), kMostShown))) {
+    finding.Related(edge->origin, graph.actions[edge->to].id, " waits for ",
+                    graph.actions[edge->from].id);
+  }
+}
+
+}  // namespace
+
+void CheckTriggerCycles(const JobGraph& graph, const std::vector<bool>& chosen,
+                        Findings& findings) {
+  const std::vector<bool> stuck = FindStuck(graph, chosen);
+  std::vector<bool> walked(stuck.size());
+  for (size_t i = 0; i < stuck.size(); ++i) {
+    if (stuck[i]) ReportCycle(WalkUpstream(i, graph, stuck, walked), graph, findings);
+  }
+}
+
+}  // namespace tronc

@@ -1,0 +1,118 @@
+#include "tools/host/console.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <system_error>
+
+#include "absl/strings/str_cat.h"
+#include "schema/base/text.h"
+
+namespace tronc {
+namespace {
+
+bool IsTerminal(Stream stream) {
+  return isatty(stream == Stream::kOutput ? STDOUT_FILENO : STDERR_FILENO) != 0 &&
+         Environment("TERM") != "dumb";
+}
+
+class Output {
+ public:
+  void Write(string_view text) {
+    constexpr size_t kBlock = size_t{1} << 16;
+    buffer_.append(text.data(), text.size());
+    if (buffer_.size() >= kBlock) Flush();
+  }
+
+  // Returns the errno of the first write that failed, or 0.
+  int Flush() {
+    for (string_view rest = buffer_; !rest.empty() && error_ == 0;) {
+      const ssize_t written = write(STDOUT_FILENO, rest.data(), rest.size());
+      if (written >= 0) rest.remove_prefix(written);
+      if (written < 0 && errno != EINTR && errno != EAGAIN) error_ = errno;
+    }
+    buffer_.clear();
+    return error_;
+  }
+
+ private:
+  std::string buffer_;
+  int error_ = 0;
+};
+
+Output& StandardOutput() {
+  static Output output;
+  return output;
+}
+
+class Progress {
+ public:
+  explicit Progress(string_view plural) : plural_(plural) {}
+
+  void Show(size_t done, size_t total) {
+    const std::lock_guard lock(mutex_);
+    const bool finished = ++calls_ == total;
+    if (finished && shown_) PrintError("\r\033[K");
+    if (finished) calls_ = 0;
+    if (finished || Clock::now() < next_) return;
+    PrintError(absl::StrCat("\r\033[K", done, " of ", total, " ", plural_));
+    next_ = Clock::now() + std::chrono::milliseconds(100);
+    shown_ = true;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string plural_;
+  std::mutex mutex_;
+  Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(400);
+  size_t calls_ = 0;  // They come in any order, so `done` does not tell which is the last.
+  bool shown_ = false;
+};
+
+}  // namespace
+
+void Print(string_view text) { StandardOutput().Write(text); }
+
+void PrintError(string_view text) {
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
+void PrintNote(string_view text) { PrintError(absl::StrCat("note: ", Printable(text), "\n")); }
+
+Exit FinishOutput(Exit exit) {
+  const int error = StandardOutput().Flush();
+  if (error == 0) return exit;
+  // A reader such as `head` closes the pipe on purpose, and wants no complaint.
+  if (error == EPIPE) return Exit::kTrouble;
+  return Trouble("cannot write to standard output: " + std::generic_category().message(error));
+}
+
+Exit Trouble(string_view message) {
+  PrintError(absl::StrCat(Paint(Stream::kError).Red("error"), ": ", Printable(message), "\n"));
+  return Exit::kTrouble;
+}
+
+std::string Environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return value != nullptr ? value : "";
+}
+
+Paint::Paint(Stream stream) : enabled_(IsTerminal(stream) && Environment("NO_COLOR").empty()) {}
+
+std::string Paint::Wrap(string_view code, string_view text) const {
+  return enabled_ ? absl::StrCat("\033[", code, "m", text, "\033[0m") : std::string(text);
+}
+
+std::function<void(size_t, size_t)> MakeProgress(string_view plural) {
+  if (!IsTerminal(Stream::kError)) return nullptr;
+  return [progress = std::make_shared<Progress>(plural)](size_t done, size_t total) {
+    progress->Show(done, total);
+  };
+}
+
+}  // namespace tronc

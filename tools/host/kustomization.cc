@@ -1,0 +1,37 @@
+#include "tools/host/kustomization.h"
+
+#include "absl/strings/strip.h"
+#include "schema/io/reader.h"
+#include "schema/io/writer.h"
+#include "tools/host/stamp.h"
+
+namespace tronc {
+
+std::set<std::string> ReadKustomization(const std::string& directory) {
+  const Disk disk;
+  const std::string path = JoinPath(directory, kKustomization);
+  if (disk.Kind(path) != FileKind::kFile) return {};
+  Sources sources;
+  Arena arena;
+  Findings left_to_kustomize;
+  const Node documents = Reader(disk, sources, arena, left_to_kustomize)
+                             .ReadDocuments(path, {.dialect = Dialect::kKubectl});
+  std::set<std::string> names;
+  for (const Node& document : documents.items()) {
+    for (const Node& name : document["resources"].items())
+      names.emplace(absl::StripPrefix(name.text(), "./"));
+  }
+  return names;
+}
+
+std::string KustomizationText(const std::set<std::string>& names) {
+  Arena arena;
+  std::string text;
+  AppendYaml(arena.Map({{"apiVersion", "kustomize.config.k8s.io/v1beta1"},
+                        {"kind", "Kustomization"},
+                        {"resources", arena.Strings(names)}}),
+             text);
+  return AddStamp({"this directory"}, kKustomization, text);
+}
+
+}  // namespace tronc

@@ -1,0 +1,25 @@
+// The formats of `tronc schedule`, a file each.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/forecast/forecast.h"
+#include "tools/host/console.h"
+
+namespace tronc {
+
+std::string ForecastText(const Forecast& forecast, const Paint& paint);
+void PrintForecastJson(const Forecast& forecast);
+std::string ForecastHtml(const Forecast& forecast);
+
+// The pools and quotas that something draws on, the fullest first.
+std::vector<std::span<const Demand>> BusyOwners(const Forecast& forecast);
+// "Mon 2 Mar 00:00 to Mon 9 Mar 00:00 UTC: 70 runs of 10 actions."
+std::string ForecastHeadline(const Forecast& forecast);
+// A sentence for each thing that was assumed, or that does not run.
+std::vector<std::string> ForecastCaveats(const Forecast& forecast);
+// "pool batch", "quota compute".
+std::string OwnerTitle(const Supply& supply);
+
+}  // namespace tronc
