@@ -66,11 +66,12 @@ def test_auto_reports_what_neither_can_express(tronc):
 
 
 @pytest.mark.parametrize("selectors", [[], ["ads.report.run"]])
-def test_a_job_that_changes_kind_leaves_no_old_file(tronc, selectors):
+@pytest.mark.parametrize("prune", [True, False])
+def test_a_job_that_changes_kind_leaves_no_old_file(tronc, selectors, prune):
     passes(tronc(*WRITE, *OUT))
     tronc.write({"soa/ads/tron-prod.yaml": job(action="retries: 2, retries_delay: 5m")})
-    assert "run twice" in tronc(*[word for word in WRITE if word != "--prune"], *OUT).stderr
-    passes(tronc(*WRITE, *OUT, *selectors))
+    result = tronc(*[word for word in WRITE if prune or word != "--prune"], *OUT, *selectors)
+    assert result.returncode == 0 and "ads.report is now a CronWorkflow" in result.stderr
     assert written(tronc) == ["k-eu/cronjob-ads-gdpr", "k-prod/cronworkflow-ads-report"]
 
 
@@ -190,3 +191,42 @@ def test_snapshots_by_cluster_and_one_pipe_for_all(tronc):
     assert result.returncode != 0 and "nodes/prod.json" in result.stdout + result.stderr
     piped = tronc("validate", "-d", "soa", "--nodes", "-", stdin=node("a"))
     assert piped.stdout == tronc("validate", "-d", "soa", "--nodes", "nodes/eu.json").stdout.replace("nodes/eu.json", "<stdin>")
+
+
+def test_runs_need_a_run_in_only_one_cluster(tronc):
+    tronc.write({f"soa/ads/tron-{name}.yaml": job().replace("daily", f"cron 0 4 * * {day}") for name, day in [("eu", 6), ("prod", 2)]})
+    command = ["compile", "-d", "soa", "--image", "app:1", "--all-clusters", *OUT, "--runs"]
+    idle = tronc(*command, "2026-03-04")
+    assert idle.returncode == 2 and "no cluster has a run on 2026-03-04" in idle.stderr
+    passes(tronc(*command, "2026-03-03"))
+    assert [name.split("/")[0] for name in written(tronc)] == ["k-prod"]
+
+
+@pytest.mark.parametrize(
+    "other, flags, status, heading",
+    [
+        ("report", ["-c", "eu"], 1, "error[name-collision]"),
+        ("report", ["-c", "eu", "--warn", "name-collision"], 1, "error[name-collision]"),
+        ("report", ["--all-clusters", *OUT], 1, "error[name-collision]"),
+        ("report", ["-c", "eu", "--namespace", "eu"], 0, "warning[shared-name]"),
+        ("gdpr", ["--all-clusters", *OUT], 0, None),
+    ],
+)
+def test_two_clusters_that_run_in_one_share_no_name(tronc, other, flags, status, heading):
+    config = {"enable_tron_tsc": False, "tron_k8s_cluster_overrides": {"prod": "eks", "eu": "eks"}}
+    tronc.write({"soa/ads/tron-eu.yaml": job(other), "one.json": json.dumps(config)})
+    result = tronc("compile", "-d", "soa", "--system-config", "one.json", "--image", "app:1", "--emit", "auto", *flags)
+    assert (result.returncode, set(re.findall(r"^\w+\[.*?]", result.stderr, re.M))) == (status, {heading} - {None})
+
+
+def test_system_configs_of_their_own_may_not_send_two_jobs_to_one_name(tronc):
+    tronc.write({"soa/ads/tron-eu.yaml": job()})
+    tronc.write({f"system/{name}.json": json.dumps({"tron_k8s_cluster_overrides": {name: "eks"}}) for name in ("eu", "prod")})
+    result = tronc(*WRITE, *OUT)
+    assert result.returncode == 2 and "eu and prod both put the CronJob" in result.stderr
+    assert not (tronc.directory / "out").exists()
+
+
+def test_a_variable_that_no_cluster_uses_is_refused(tronc):
+    result = tronc(*WRITE, *OUT, "--var", "regoin=west")
+    assert result.returncode == 2 and "regoin" in result.stderr

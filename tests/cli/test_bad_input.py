@@ -354,7 +354,7 @@ def test_names_write_nothing_outside_the_output_directory(tronc, tmp_path, emit,
     out = tmp_path / "deep/er/out"
     out.mkdir(parents=True)
     before = snapshot(tmp_path)
-    result = tronc(*COMPILE, "--emit", emit, "--keep-going", "--out-dir", out)
+    result = tronc("compile", "-d", "soa", "--emit", emit, "--keep-going", "--out-dir", out)
     assert result.returncode in (0, 1), result.stderr
     after = snapshot(tmp_path)
     assert after.keys() > before.keys()

@@ -99,3 +99,41 @@ def test_conflict_markers_are_named(tronc):
     tronc.write({"base.json": '{\n<<<<<<< HEAD\n"version": 2, "findings": []}'})
     result = tronc(*VALIDATE, "--baseline", "base.json")
     assert result.returncode == 2 and "base.json:2" in result.stderr and "conflict" in result.stderr
+
+
+UNREAD = {"syntax": "j: [", "encoding": b"j: \xff", "input-limit": "j: " + "[" * 5000 + "]" * 5000, "unreadable-file": None}
+
+
+@pytest.mark.parametrize("rule", UNREAD)
+def test_a_file_that_was_not_read_is_never_accepted(tronc, rule):
+    if UNREAD[rule] is None:
+        (tronc.directory / "soa/a.b/tron-stage.yaml").symlink_to("nowhere")
+    else:
+        tronc.write({"soa/a.b/tron-stage.yaml": UNREAD[rule]})
+    assert tronc(*VALIDATE, "--write-baseline", "base.json").returncode == 1
+    entries = json.loads((tronc.directory / "base.json").read_text())["findings"]
+    assert {one["rule"] for one in entries} == {"wrong-type"}
+    (fault,) = remaining(tronc)["diagnostics"]
+    entries.append({key: fault.get(key, "") for key in ("rule", "subjects", "key_path", "message")} | {"file": "a.b/tron-stage.yaml"})
+    tronc.write({"base.json": json.dumps({"version": 2, "findings": entries}), "soa/.tronc.ini": f"[rules]\n{rule} = off\n"})
+    assert [(one["severity"], one["rule"]) for one in remaining(tronc)["diagnostics"]] == [("error", rule)]
+
+
+def test_a_new_user_of_an_accepted_template_is_a_new_fault(tronc):
+    text = "_t: &t {command: x, mem: 1Gi}\nold: {schedule: daily, actions: {run: *t}}\n"
+    tronc.write({"soa/a/tron-prod.yaml": text})
+    rewrite(tronc)
+    tronc.write({"soa/a/tron-prod.yaml": text + "new: {schedule: daily, actions: {run: *t}}\n"})
+    assert [one["subjects"] for one in remaining(tronc)["diagnostics"]] == [["a.new.run"]]
+
+
+@pytest.mark.parametrize(
+    "keys, status", [("retries: 1, retries_delay: 5m", 0), ("trigger_downstreams: true", 1), ("mem: 1Gi", 1), ("cpsu: 1", 1), ("cpus: 1, cpus: 2", 1)]
+)
+def test_with_a_target_a_pass_means_that_compile_passes(tronc, keys, status):
+    tronc.write({"one/a/tron-prod.yaml": BROKEN.replace("mem: 1Gi", f"image: i, {keys}")})
+    target = ["-d", "one", "--emit", "cronjob"]
+    for written_with in (target[:2], target):
+        tronc("validate", *written_with, "--write-baseline", "base.json")
+        assert tronc("validate", *target, "--baseline", "base.json").returncode == status
+    assert tronc("compile", *target).returncode == status

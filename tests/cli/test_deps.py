@@ -88,7 +88,7 @@ def test_says_what_the_graph_lacks(tronc):
     write_services(tronc, mail={"daily": job("0 5 * * *", {"run": action(triggered_by=after("far.etl.load"))})})
     tronc.write({"shop/tron-prod.yaml": "etl: ["})
     result = tronc("deps", "mail")
-    assert result.returncode == 0
+    assert result.returncode == 1 and "shop/tron-prod.yaml" in result.stdout + result.stderr
     assert "no action of this tree publishes far.etl.load" in result.stderr and "the graph lacks shop" in result.stderr
     assert tronc("deps", "shop").returncode == 1
 

@@ -195,3 +195,11 @@ def test_a_doubt_and_its_warning_are_one_cause(tronc):
     tronc.write(tree(run={}))
     (cause,) = json.loads(diff(tronc, "--move-pool", "old=mixed", "--format", "json").stdout)["causes"]
     assert (cause["kind"], cause["rule"]) == ("unknown", "mixed-arch")
+
+
+@pytest.mark.parametrize("form", ["text", "json", "markdown", "html", "patch"])
+@pytest.mark.parametrize("text", ["j: [", "[a list]", "j: {schedule: daily, actions: 3}"])
+def test_a_move_fails_and_names_a_file_that_was_not_read(tronc, form, text):
+    tronc.write(tree(run={}) | {"soa/shop/tron-prod.yaml": text})
+    result = diff(tronc, "--move-pool", "old=arm", "--fail-on", "regression", "--format", form)
+    assert result.returncode == 1 and "shop/tron-prod.yaml" in (result.stderr if form == "patch" else result.stdout)

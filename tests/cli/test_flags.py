@@ -1,4 +1,4 @@
-"""A flag with an empty value is refused, and one that does nothing gets a note."""
+"""A flag that has an empty value, or that would do nothing, is refused."""
 
 import pytest
 
@@ -34,7 +34,7 @@ def test_empty_values(tronc, command, name):
 
 
 @pytest.mark.parametrize(
-    "command, note",
+    "command, cause",
     [
         (f"{COMPILE} --emit cronjob --run-num 0", "--run-num has no effect"),
         (f"{COMPILE} --run-suffix a --emit argo", "--run-suffix has no effect"),
@@ -44,16 +44,16 @@ def test_empty_values(tronc, command, name):
         ("check m.yaml -d none", "--soa-dir has no effect"),
         ("pools render --system-config s.json -d none", "--soa-dir has no effect"),
         ("pools audit --system-config s.json -c prod", "--cluster has no effect"),
-        ("validate -c dev --cluster prod", '--cluster takes one value, so only the last counts: "prod"'),
+        ("validate -c dev --cluster prod", '--cluster takes one value, and was given "dev" and "prod"'),
     ],
 )
-def test_ignored_flags(tronc, command, note):
+def test_flags_with_no_effect(tronc, command, cause):
     result = tronc(*command.split())
-    assert result.returncode == 0
-    assert f"note: {note}" in result.stderr
+    assert (result.returncode, result.stdout) == (2, "")
+    assert f"error: {cause}" in result.stderr
 
 
 @pytest.mark.parametrize("command", [f"{COMPILE} --emit job --run-num 3 --namespace a", "validate -c prod -c prod --strict --strict", "check m.yaml -d ads"])
-def test_flags_that_count_get_no_note(tronc, command):
+def test_flags_that_count_are_taken(tronc, command):
     result = tronc(*command.split())
     assert (result.returncode, result.stderr) == (0, "")

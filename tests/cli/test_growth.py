@@ -59,7 +59,7 @@ def test_a_file_that_is_built_in_parts(tronc):
     assert "600 actions" in tronc("validate", "-d", "soa").stdout
 
     tronc.write({FILE: "".join(map(job, [*names, "JOB0"]))})
-    result = tronc(*COMPILE, "--run-suffix", "a")
+    result = tronc(*COMPILE, "--run-num", "0", "--run-suffix", "a")
     assert (result.returncode, result.stdout) == (1, "") and "name-collision" in result.stderr
 
 
@@ -67,7 +67,7 @@ def test_output_beyond_its_share_of_memory(tronc):
     variables = ", ".join(f"V{i}: *text" for i in range(10))
     text = f"_text: &text {'x' * 100_000}\n" + "".join(job(f"job{i}", f"env: {{{variables}}}") for i in range(10))
     tronc.write({f"soa/s{i}/tron-prod.yaml": text for i in range(7)})
-    args = [*COMPILE, "--run-suffix", "a", "-o", "json"]
+    args = [*COMPILE, "--run-num", "0", "--run-suffix", "a", "-o", "json"]
     (tronc.directory / "tmp").mkdir()
     pods = json.loads(tronc(*args, env={"TMPDIR": "tmp"}).stdout)["items"]
     assert [pod["metadata"]["name"] for pod in pods] == [f"s{i // 10}.job{i % 10}.0.run.a" for i in range(70)]

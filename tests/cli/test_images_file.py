@@ -83,7 +83,22 @@ def test_a_deployed_image_is_blamed_on_the_deploy_group(tronc):
 def test_compile_judges_the_image_of_its_flag(tronc):
     write_tree(tronc, {"run": {"image": "both:1"}})
     result = tronc("compile", "--image", "arm:1", "--images", "images.json")
-    assert result.returncode == 0 and "warning[image-platform]" in result.stderr
+    assert (result.returncode, result.stdout) == (1, "") and "error[image-platform]" in result.stderr
+
+
+@pytest.mark.parametrize("image, rule", [("arm:1", "image-platform"), ("gone:1", "image-missing")])
+def test_compile_writes_a_pod_whose_image_cannot_run_only_if_told_to(tronc, image, rule):
+    write_tree(tronc, {"run": {"image": image}})
+    assert tronc("compile", "--images", "images.json").returncode == 1
+    result = tronc("compile", "--images", "images.json", "--warn", rule)
+    assert result.returncode == 0 and f"warning[{rule}]" in result.stderr and "kind: Pod" in result.stdout
+
+
+@pytest.mark.parametrize("label, value", [("kubernetes.io/arch", "arm64"), ("kubernetes.io/os", "linux")])
+def test_services_that_share_a_verdict_get_the_same_one(tronc, label, value):
+    action = {"command": "x", "image": "arm:1", "node_selectors": {label: value}}
+    tronc.write({f"s{n}/tron-prod.yaml": json.dumps({"j": {"schedule": "daily", "actions": {"run": action}}}) for n in range(4)})
+    assert found(report(tronc, "validate", "--set", "profile=kubernetes", "-j1")) == []
 
 
 @pytest.mark.parametrize(

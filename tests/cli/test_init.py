@@ -180,3 +180,18 @@ def test_a_pool_that_allows_any_device_says_so(tronc):
     init(tronc, node_pool("any", {}), node_pool("plain", {CATEGORY: ["m"]}))
     text = (tronc.directory / "system.yaml").read_text()
     assert re.findall(r"set its accelerator.\n  (\w+):", text) == ["any"]
+
+
+def test_a_second_cluster_is_validated_too(tronc):
+    tronc("init")
+    tronc.write({"example/tron-staging.yaml": "broken: {schedule: nonsense}"})
+    result = tronc("validate")
+    assert result.returncode == 1 and "tron-staging.yaml:1" in result.stdout
+
+
+@pytest.mark.parametrize("cluster", ["prod", "eu"])
+def test_a_tree_that_has_jobs_is_left_alone(tronc, cluster):
+    tronc.write({f"ads/tron-{cluster}.yaml": "j: {schedule: daily, actions: {run: {command: x}}}"})
+    result = tronc("init")
+    assert result.returncode == 2 and f"ads/tron-{cluster}.yaml has jobs" in result.stderr
+    assert [path.name for path in tronc.directory.iterdir()] == ["ads"]

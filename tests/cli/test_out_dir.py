@@ -63,12 +63,15 @@ def test_a_file_of_the_users_stays(tronc, target, edit):
 
 
 @pytest.mark.parametrize("target", ["cronjob", "tronfig"])
-def test_json_replaces_only_the_same_object(tronc, target):
+def test_json_with_no_stamp_is_replaced_only_by_the_same_object(tronc, target):
     tronc.write({"soa/a/tron-prod.yaml": jobs("j")})
     write(tronc, "--emit", target, "-o", "json")
+    stamps = tronc.directory / "out/.tronc-stamps"
+    stamps.unlink()
     ((name, text),) = files(tronc).items()
     tronc.write({f"out/{name}": json.dumps(json.loads(text))})
     write(tronc, "--emit", target, "-o", "json")
+    stamps.unlink()
     assert files(tronc) == {name: text}
     for other in ('{"mine": 1}', "not JSON", text.replace(b'"namespace": "tron"', b'"namespace": "x"').replace(b'"jobs"', b'"x"')):
         tronc.write({f"out/{name}": other})
@@ -99,7 +102,7 @@ def test_another_clusters_files_stay(tronc, restamp):
 @pytest.mark.parametrize("target", ["job", "cronjob", "tronfig"])
 def test_a_service_with_a_dot_is_not_part_of_another(tronc, restamp, target):
     tronc.write({"soa/my/tron-prod.yaml": jobs("j"), "soa/my.svc/tron-prod.yaml": jobs("j")})
-    options = ["--emit", target, "--prune", *(["--run-suffix", "x"] if target == "job" else [])]
+    options = ["--emit", target, "--prune", *(["--run-num", "0", "--run-suffix", "x"] if target == "job" else [])]
     write(tronc, *options)
     restamp()
     names = files(tronc).keys()
@@ -125,7 +128,7 @@ def test_a_service_that_is_passed_over_with_a_warning_stays(tronc, mishap):
     tronc.write({"soa/a/tron-prod.yaml": jobs("j"), "soa/b/tron-prod.yaml": jobs("j")})
     write(tronc, "--emit", "argo", "--prune")
     tronc.shell(mishap)
-    assert "warning[misnamed-file]" in tronc(*COMPILE, "--emit", "argo", "--prune").stderr
+    assert "warning[misnamed-file]" in tronc(*COMPILE, "--emit", "argo", "--prune", "--warn", "misnamed-file").stderr
     assert stems(tronc) == ["cronworkflow-a-j", "cronworkflow-b-j"]
 
 
@@ -186,3 +189,58 @@ def test_what_a_killed_run_left_is_cleared_away(tronc):
     tronc.write({"soa/a/tron-prod.yaml": jobs("j"), "out/.tronc-notes": "mine"})
     result = tronc.shell(f"touch out/.tronc-$$-0; exec tronc {' '.join(COMPILE)} --emit tronfig")
     assert (result.returncode, stems(tronc)) == (0, [".tronc-notes", "a"])
+
+
+def listed(tronc):
+    return [re.sub(r"-[0-9a-f]{6}", "", name) for name in yaml.safe_load(files(tronc)["kustomization.yaml"])["resources"]]
+
+
+def edit(tronc, start):
+    (name,) = [name for name in files(tronc) if name.startswith(start)]
+    tronc.write({f"out/{name}": files(tronc)[name].replace(b"Forbid", b"Allow")})
+
+
+@pytest.mark.parametrize("output", ["yaml", "json"])
+@pytest.mark.parametrize("keys, again", [("cpus: 2", "same"), ("retries: 1, retries_delay: 5m", "same"), ("", "other")])
+def test_an_edited_file_is_neither_replaced_nor_doubled(tronc, output, keys, again):
+    tronc.write({"soa/a/tron-prod.yaml": jobs("j")})
+    write(tronc, "--emit", "auto", "-o", output)
+    edit(tronc, "cronjob-a")
+    tronc.write({"soa/a/tron-prod.yaml": jobs("j", keys=keys)})
+    refused(tronc, "edited", "--emit", "auto", "-o", output if again == "same" else {"yaml": "json", "json": "yaml"}[output])
+
+
+@pytest.mark.parametrize("first", ["cronjob", "argo"])
+@pytest.mark.parametrize("target, kind", [("cronjob", "cronjob"), ("argo", "cronworkflow")])
+@pytest.mark.parametrize("output", ["yaml", "json"])
+def test_a_job_has_one_file_whatever_it_was_before(tronc, first, target, kind, output):
+    tronc.write({"soa/a/tron-prod.yaml": jobs("j")})
+    write(tronc, "--emit", first, "--kustomize")
+    write(tronc, "--emit", target, "-o", output)
+    assert listed(tronc) == [f"{kind}-a-j.{output}"]
+    assert len([name for name in files(tronc) if name.startswith("cron")]) == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--kustomize"]])
+def test_the_kustomization_stays_current_and_keeps_an_edited_file(tronc, flags):
+    tronc.write({"soa/a/tron-prod.yaml": jobs("gone", "j"), "soa/b/tron-prod.yaml": jobs("edited"), "soa/c/tron-prod.yaml": jobs("j")})
+    write(tronc, "--emit", "cronjob", "--kustomize")
+    edit(tronc, "cronjob-b")
+    tronc.write({"soa/a/tron-prod.yaml": jobs("j", "new")})
+    write(tronc, "--emit", "cronjob", "--prune", "a", *flags)
+    assert listed(tronc) == [f"cronjob-{name}.yaml" for name in ("a-j", "a-new", "b-edited", "c-j")]
+
+
+@pytest.mark.parametrize("output, flags", [("json", []), ("yaml", []), ("yaml", ["--prune"]), ("yaml", ["--prune", "--kustomize"])])
+@pytest.mark.parametrize("target", ["auto", "tronfig"])
+def test_default_pods_do_not_go_among_schedules(tronc, output, flags, target):
+    tronc.write({"soa/a/tron-prod.yaml": jobs("j")})
+    write(tronc, "--emit", target, "-o", output)
+    refused(tronc, "say which you want with --emit", "-o", output, *flags)
+
+
+def test_default_pods_do_not_go_among_schedules_in_json_with_no_stamps(tronc):
+    tronc.write({"soa/a/tron-prod.yaml": jobs("j")})
+    write(tronc, "--emit", "cronjob", "-o", "json")
+    (tronc.directory / "out/.tronc-stamps").unlink()
+    refused(tronc, "say which you want with --emit", "-o", "json")

@@ -16,8 +16,8 @@ PATCH = {
 POOL = {"instance_types": ["m6i.xlarge"], "taints": ["own=1:NoSchedule"]}
 
 
-def write(tronc, pod, job=None, pool=None, system=None, command="x {shortdate}"):
-    action = {"command": command, "pod": pod}
+def write(tronc, pod, job=None, pool=None, system=None, command="x {shortdate}", **keys):
+    action = {"command": command, "pod": pod, **keys}
     tronc.write({
         "a/tron-prod.yaml": yaml.safe_dump({"j": {"schedule": "daily 04:00", **(job or {}), "actions": {"run": action}}}),
         ".tronc.ini": "[defaults]\nsystem-config = system.json\n",
@@ -92,3 +92,105 @@ def test_explain_and_diff_see_the_patched_pod(tronc):
     assert [(one["key"], one["source"]) for one in action["requirements"]] == [("disk", "pod")]
     changes = tronc("diff", "--to-set", 'pod={"spec": {"priorityClassName": "low"}}')
     assert changes.returncode == 1 and "priorityClassName" in changes.stdout
+
+
+REQUIRED, PREFERRED = (f"{word}DuringSchedulingIgnoredDuringExecution" for word in ("required", "preferred"))
+
+
+def main(**fields):
+    return {"spec": {"containers": [{"name": "main", **fields}]}}
+
+
+def term(key):
+    return {"matchExpressions": [{"key": key, "operator": "Exists"}]}
+
+
+def affinity(kind, **rules):
+    return {"spec": {"affinity": {kind: rules}}}
+
+
+def requires(*keys, **more):
+    return affinity("nodeAffinity", **{REQUIRED: {"nodeSelectorTerms": [term(key) for key in keys], **more}})
+
+
+@pytest.mark.parametrize("wide, own, terms", [
+    (requires("a"), {}, [["disk", "a"]]),
+    (requires("a", "b"), requires("c"), [["disk", "a", "c"], ["disk", "b", "c"]]),
+    (requires("a"), requires("c", **{"$patch": "replace"}), [["c"]]),
+    (requires("a"), {"spec": {"affinity": None}}, []),
+    (requires("a"), affinity("nodeAffinity", **{"$patch": "delete"}), []),
+])
+def test_required_node_affinities_all_hold(tronc, wide, own, terms):
+    write(tronc, own, system={"pod": wide}, node_selectors={"disk": ["ssd"]})
+    found = compiled(tronc)["spec"].get("affinity", {}).get("nodeAffinity", {}).get(REQUIRED, {}).get("nodeSelectorTerms", [])
+    assert [[test["key"] for test in one["matchExpressions"]] for one in found] == terms
+
+
+@pytest.mark.parametrize("kind, key, item", [
+    ("nodeAffinity", PREFERRED, lambda name: {"weight": 1, "preference": term(name)}),
+    ("podAffinity", PREFERRED, lambda name: {"weight": 1, "podAffinityTerm": {"topologyKey": name}}),
+    ("podAntiAffinity", REQUIRED, lambda name: {"topologyKey": name}),
+])
+def test_other_affinities_add_up(tronc, kind, key, item):
+    write(tronc, affinity(kind, **{key: [item("b")]}), system={"pod": affinity(kind, **{key: [item("a")]})})
+    assert compiled(tronc)["spec"]["affinity"][kind][key] == [item("a"), item("b")]
+
+
+@pytest.mark.parametrize("tolerations, keys", [
+    ([{"key": "spot", "$patch": "delete"}], ["own"]),
+    ([{"$patch": "replace"}, {"key": "own", "operator": "Exists"}], ["own"]),
+    ([{"$patch": "replace"}], []),
+    (None, []),
+])
+def test_a_patch_can_take_tolerations_away(tronc, tolerations, keys):
+    write(tronc, {"spec": {"tolerations": tolerations}}, tolerations=[{"key": "spot", "operator": "Exists"}])
+    result = tronc("compile", "--image", "i", "-o", "json", "--warn", "unschedulable")
+    assert [one["key"] for one in json.loads(result.stdout)["items"][0]["spec"].get("tolerations", [])] == keys
+
+
+@pytest.mark.parametrize("resources, requests", [
+    ({"limits": {"cpu": None}}, {"cpu": "2"}),
+    ({"limits": None}, {"cpu": "2", "memory": "512Mi"}),
+    ({"limits": {"$patch": "replace", "memory": "1Gi"}}, {"cpu": "2"}),
+    ({"limits": {"cpu": None}, "requests": {"cpu": "1"}}, {"cpu": "1"}),
+])
+def test_a_dropped_limit_leaves_a_request(tronc, resources, requests):
+    write(tronc, main(resources=resources), cpus=2, mem=512)
+    found = compiled(tronc)["spec"]["containers"][0]["resources"]
+    assert found.get("requests") == requests and "cpu" not in found.get("limits", {})
+
+
+@pytest.mark.parametrize("own, patched, order", [
+    ({"HOST": "db"}, {"URL": "$(HOST)", "FULL": "$(URL)"}, ["HOST", "URL", "FULL"]),
+    ({"URL": "$(HOST)"}, {"HOST": "db"}, ["HOST", "URL"]),
+    ({"HOST": "db", "FULL": "$(URL)"}, {"URL": "$(HOST)"}, ["HOST", "URL", "FULL"]),
+])
+def test_a_variable_follows_those_that_it_refers_to(tronc, own, patched, order):
+    write(tronc, main(env=[{"name": name, "value": value} for name, value in patched.items()]), env=own)
+    assert [one["name"] for one in compiled(tronc)["spec"]["containers"][0]["env"] if one["name"] in order] == order
+
+
+@pytest.mark.parametrize("fields, words", [
+    ({"args": ["python train.py"]}, ["/bin/sh", "-c", "python train.py"]),
+    ({"args": ["train.py", "-v"], "command": ["python"]}, ["python", "train.py", "-v"]),
+    ({"args": ["train.py", "-v"], "command": None}, ["train.py", "-v"]),
+])
+def test_args_that_reach_the_program(tronc, fields, words):
+    write(tronc, main(**fields), command="x")
+    container = compiled(tronc)["spec"]["containers"][0]
+    assert container.get("command", []) + container["args"] == words
+
+
+@pytest.mark.parametrize("args", [["python", "train.py"], [], None])
+def test_args_that_the_shell_would_not_run_are_refused(tronc, args):
+    write(tronc, main(args=args), command="x")
+    assert faults(tronc) == [("cannot-start", "pod.spec.containers[].args")]
+
+
+@pytest.mark.parametrize("place", ["system", "pool", "job"])
+def test_a_wider_patch_does_not_replace_an_actions_selector(tronc, place):
+    patch = {"spec": {"nodeSelector": {"disk": "hdd"}}}
+    write(tronc, {}, **{place: {"pod": patch}}, node_selectors={"disk": "ssd"})
+    assert faults(tronc) == [("conflicting-keys", "node_selectors.disk")]
+    write(tronc, patch, node_selectors={"disk": "ssd"})
+    assert compiled(tronc)["spec"]["nodeSelector"]["disk"] == "hdd"

@@ -150,3 +150,10 @@ def test_diff_judges_moved_executors_of_a_driver_without_a_pool(tronc):
     done = tronc("diff", "-d", "soa", "--move-pool", "old=new", "--format", "json")
     (action,) = json.loads(done.stdout)["actions"]
     assert action["id"] == "app.spark.run" and action["readiness"]
+
+
+@pytest.mark.parametrize("action", [ACTIONS["bare"], SPARK])
+@pytest.mark.parametrize("keys, limit", [({}, None), ({"disk": 100}, "100Mi")])
+def test_a_disk_limit_is_written_only_on_request(tronc, action, keys, limit):
+    write_plain(tronc, {"one": action | keys})
+    assert main_of(emit(tronc, "cronjob")[0])["resources"]["limits"].get("ephemeral-storage") == limit

@@ -167,8 +167,80 @@ def test_a_trigger_is_one_warning(tronc):
     assert result.returncode == 0 and result.stderr.count("warning[inexact-setting]") == 1
 
 
-def test_pods_that_depend_on_each_other_get_a_note(tronc):
-    write_jobs(tronc, {"report": job(actions=DIAMOND)})
-    result = compile_(tronc, "--strict", "app.report.first", "app.report.last")
-    assert result.returncode == 0 and "their pods all start at once" in result.stderr
+@pytest.mark.parametrize("later", ["last", "cleanup"])
+def test_pods_that_depend_on_each_other_get_a_warning(tronc, later):
+    write_jobs(tronc, {"report": job(actions=DIAMOND, cleanup_action={"command": "true"})})
+    both = ["app.report.first", f"app.report.{later}"]
+    result = compile_(tronc, *both)
+    assert result.returncode == 0 and f"warning[inexact-setting]: {both[1]} must run after {both[0]}" in result.stderr
+    assert compile_(tronc, "--strict", *both).returncode == 1
     assert compile_(tronc, "app.report.left", "app.report.right").stderr == ""
+
+
+SINCE = {"command": "{last_success#shortdate} {shortdate}"}
+NOON = ["--run-time", "2026-03-03T12:00:00Z"]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_last_success_is_given_or_scheduled_and_never_made_up(tronc, target):
+    write_jobs(tronc, {"report": job(SINCE, schedule="cron 0 2 * * 1,2", time_zone="Asia/Tokyo")})
+    result = compile_(tronc, "--emit", target, "--warn", "cannot-emit")
+    assert (result.returncode, result.stdout) == (1, "") and "--var last_success=" in result.stderr
+    given = ["--var", "last_success=2026-01-31T20:00:00Z"]
+    assert commands(emit(tronc, target, *NOON, *given)) == ["2026-02-01 2026-03-03"]
+    days = ["--runs", "2026-03-02..2026-03-03"]
+    assert commands(emit(tronc, target, *days)) == ["2026-02-24 2026-03-02", "2026-03-02 2026-03-03"]
+    assert commands(emit(tronc, target, *days, *given)) == ["2026-02-01 2026-03-02", "2026-02-01 2026-03-03"]
+
+
+@pytest.mark.parametrize("flags, word", [([], "UNKNOWN"), (["--var", "cleanup_job_status=FAILURE"], "FAILURE")])
+@pytest.mark.parametrize("target", ["pod", "job"])
+def test_a_cleanup_alone_knows_only_what_it_is_told(tronc, target, flags, word):
+    write_jobs(tronc, {"report": job(cleanup_action={"command": "{cleanup_job_status}"})})
+    assert commands(emit(tronc, target, "app.report.cleanup", *flags)) == [word]
+
+
+@pytest.mark.parametrize("master", ["", "command_context: {other: 1}", "command_context: {region: east}"])
+def test_a_variable_adds_to_the_context_or_replaces_its_key(tronc, master):
+    write_jobs(tronc, {"report": job({"command": "load {region}"})})
+    tronc.write({"soa/tron/prod/MASTER.yaml": f"nodes: [paasta]\n{master}"} if master else {})
+    assert commands(emit(tronc, "job", "--var", "region=a=b,c")) == ["load a=b,c"]
+
+
+@pytest.mark.parametrize(
+    "args, message",
+    [
+        ("--var region", "NAME=VALUE"),
+        ("--var =x", "NAME=VALUE"),
+        ("--var regoin=x", "check its spelling"),
+        ("--var shortdate=2026-01-01", "follows from the job"),
+        ("--var runid=1", "follows from the job"),
+        ("--var last_success=yesterday", "must be a time"),
+        ("--var last_success=2026-03-01", "must be a time"),
+        ("--var cleanup_job_status=ok", "SUCCESS, FAILURE or UNKNOWN"),
+        ("--var cleanup_job_status=SUCCESS --var cleanup_job_status=FAILURE", "two values"),
+        ("--var cleanup_job_status=SUCCESS --emit workflow", "no effect"),
+        ("--var last_success=2026-03-01T00:00:00Z --emit cronjob", "no effect"),
+        ("--var region=x --emit tronfig", "no effect"),
+        ("--warn unschedulabel", "unschedulable"),
+    ],
+)
+def test_refused_variables_and_rules(tronc, args, message):
+    write_jobs(tronc, {"report": job()})
+    result = compile_(tronc, *args.split())
+    assert (result.returncode, result.stdout) == (2, "") and message in result.stderr
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("args, number", [(NOON, 29542320), (DAY, 29542320), ([*NOON, "--run-num", "0"], 0)])
+def test_the_number_of_a_run_comes_from_its_time(tronc, target, args, number):
+    write_jobs(tronc, {"report": job({"command": "{runid}"})})
+    assert commands(emit(tronc, target, *args)) == [f"app.report.{number}"]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_run_that_is_not_due_is_written_only_on_request(tronc, target):
+    write_jobs(tronc, {"report": job({"command": "{shortdate}"})})
+    result = compile_(tronc, "--emit", target, "--runs", "2999-01-01")
+    assert (result.returncode, result.stdout) == (1, "") and "error[future-run]" in result.stderr
+    assert commands(emit(tronc, target, "--runs", "2999-01-01", "--warn", "future-run")) == ["2999-01-01"]

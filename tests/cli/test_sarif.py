@@ -19,8 +19,10 @@ def test_braces_are_doubled(tronc):
 
 def test_a_flag_is_no_file(tronc):
     tronc.write({"ads/tron-prod.yaml": JOB % "cpus: 1"})
-    (result,) = sarif(tronc, "--set", "enable_tron_tsc=3")["results"]
-    assert result["locations"] == [{"logicalLocations": [{"name": "--set enable_tron_tsc"}]}]
+    run = sarif(tronc, "--set", "enable_tron_tsc=3")
+    (notice,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert (run["results"], notice["level"], notice["descriptor"]) == ([], "error", {"id": "wrong-type"})
+    assert notice["message"]["text"].startswith("--set enable_tron_tsc: ")
     annotation = tronc("validate", "--format", "github", "--set", "enable_tron_tsc=3").stdout
     assert annotation.startswith("::error title=wrong-type::--set enable_tron_tsc: ")
 
@@ -34,3 +36,9 @@ def test_errors_come_first_when_not_all_results_fit(tronc):
     assert run["results"][0]["level"] == "error"
     (notice,) = run["invocations"][0]["toolExecutionNotifications"]
     assert f"Left out {total - 25_000} results" in notice["message"]["text"]
+
+
+def test_what_github_does_not_annotate_names_its_own_line(tronc):
+    tronc.write({f"s{n:02}/tron-prod.yaml": JOB % "cpus: 0" for n in range(12)})
+    messages = [line.split("::")[2] for line in tronc("validate", "--format", "github").stdout.splitlines()]
+    assert [one.partition(".yaml:4:")[0] for one in messages if ".yaml:4:" in one] == ["s10/tron-prod", "s11/tron-prod"]

@@ -176,3 +176,12 @@ def test_html_shows_who_makes_a_bar(tronc):
     document.body.textContent = JSON.stringify({peak, late: holders(), images: document.images.length});
     </script>"""
     assert evaluate(tronc, page, script) == {"peak": ["shop.etl.load", "8"], "late": [markup + ".late.run", "2"], "images": 0}
+
+
+@pytest.mark.parametrize("form", ["text", "json", "html"])
+@pytest.mark.parametrize("selectors", [[], ["shop"]])
+def test_a_forecast_fails_and_names_a_file_that_was_not_read(tronc, form, selectors):
+    two_jobs(tronc)
+    tronc.write({"ads/tron-prod.yaml": "j: ["})
+    result = tronc("schedule", "--format", form, *DAY, *selectors)
+    assert result.returncode == 1 and "ads/tron-prod.yaml" in result.stdout + (result.stderr if form == "text" else "")

@@ -76,4 +76,4 @@ def test_ignored_keys_are_left_out_of_completion(tronc):
     hidden, warned = hidden_and_warned(
         tronc, schema["definitions"]["part"], lambda keys: job | {"actions": {"run": {"command": "x"} | keys}}
     )
-    assert hidden == warned == {"name", "cluster", "constraints", "extra_constraints", "boto_keys", "crypto_keys"}
+    assert hidden == warned == {"name", "cluster", "constraints", "extra_constraints", "boto_keys", "crypto_keys", "aws_credentials"}

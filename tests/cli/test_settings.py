@@ -47,3 +47,20 @@ def test_paths_start_at_the_real_file(tronc, tmp_path, link, target, tree):
     tronc.write({f"{folder}/system.json": json.dumps({"enable_tron_tsc": folder == "real"}) for folder in ("real", "live", ".")})
     (tmp_path / link).symlink_to(target)
     assert "topologySpreadConstraints" in pod(tronc, tree)
+
+
+def test_a_quoted_path_may_have_spaces(tronc):
+    empty = '{"kind": "List", "items": []}'
+    tronc.write(TREE | {"soa/my system.json": '{"enable_tron_tsc": true}', "soa/my nodes.json": empty, "soa/more.json": empty})
+    tronc.write({"soa/.tronc.ini": '[defaults]\nsystem-config = "my system.json"\n'})
+    assert "topologySpreadConstraints" in pod(tronc)
+    tronc.write({"soa/.tronc.ini": '[defaults]\nnodes = more.json "my nodes.json" "no such.json"\n'})
+    result = tronc("validate", "-d", "soa")
+    missing = [line for line in (result.stdout + result.stderr).splitlines() if "does not exist" in line]
+    assert len(missing) == 1 and "soa/no such.json" in missing[0]
+
+
+def test_a_cluster_that_the_settings_leave_out_is_named(tronc):
+    tronc.write(TREE | {"soa/ads/tron-eu.yaml": "[", "soa/.tronc.ini": "[defaults]\ncluster = prod\n"})
+    result = tronc("validate", "-d", "soa")
+    assert result.returncode == 0 and "tron-eu.yaml" in result.stdout

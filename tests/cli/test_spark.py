@@ -1,8 +1,11 @@
 """The Spark driver, where the recorded cases say nothing."""
 
 import json
+import re
 
 import pytest
+from emitted import emit, job, pods_of, write_jobs
+from plain import SPARK
 
 SITE = {"spark.yaml": "spark_constants: {}\n"}
 SYSTEM = {"volumes": [], "enable_tron_tsc": True, "spark": {"service_account": "spark", "in_cluster": True}}
@@ -70,3 +73,58 @@ def test_dates_in_settings_are_left_to_the_run(tronc, target):
 def test_named_site_file_must_exist(tronc):
     result = run(tronc, "--spark-config", "missing.yaml")
     assert result.returncode != 0 and "missing.yaml does not exist" in result.stderr
+
+
+def launched(tronc, command):
+    """The arguments that a stand-in for spark-submit gets when the shell runs the command."""
+    tronc.write({"bin/spark-submit": '#!/bin/sh\nprintf "%s\\n" "$@" >> arguments\n', "bin/pip": '#!/bin/sh\ntest "$*" = "install pyspark"\n'})
+    result = tronc.shell('chmod +x bin/*; PATH=$PWD/bin:$PATH TMPDIR=$PWD sh -c "$COMMAND"', env={"COMMAND": command, "SPARK_DRIVER_POD_NAME": "me"})
+    assert result.returncode == 0, result.stderr
+    return (tronc.directory / "arguments").read_text().splitlines()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "spark-submit a.py",
+        "bash -c 'spark-submit a.py'",
+        'bash -c "spark-submit a.py"',
+        """bash -ec "sh -c 'spark-submit a.py'" """,
+        "out=$(spark-submit a.py)",
+        'echo "$(spark-submit a.py)"',
+        "out=`spark-submit a.py`",
+        "pip install pyspark && spark-submit a.py",
+        "echo spark-submit; A=1 spark-submit a.py",
+        "if true; then env A=1 nice spark-submit a.py; fi",
+        "exec spark-submit a.py",
+        "'spark-submit' a.py",
+    ],
+)
+def test_the_launcher_gets_every_setting_whole(tronc, command):
+    options = "-Da=1 -Db=2"
+    result = run(tronc, command=command, max_runtime="1h", spark_args={"spark.driver.extraJavaOptions": options})
+    arguments = launched(tronc, container(result)["args"][0])
+    assert arguments[-1] == "a.py" and set(arguments[:-1:2]) == {"--conf"}
+    assert {f"spark.driver.extraJavaOptions={options}", "spark.kubernetes.driver.pod.name=me"} <= set(arguments)
+
+
+@pytest.mark.parametrize("command", ["pip install pyspark && python a.py", "echo spark-submit a.py", "python a.py # spark-submit", "python -m pyspark"])
+def test_a_command_that_starts_no_launcher_is_refused(tronc, command):
+    result = run(tronc, command=command)
+    assert (result.returncode, result.stdout) == (1, "") and "error[spark-no-launcher]" in result.stderr
+
+
+@pytest.mark.parametrize("target", ["pod", "cronjob"])
+@pytest.mark.parametrize("of_action, of_job, limits", [(None, None, []), (None, "24h", ["24h"]), ("2h", "24h", ["2h"]), ("2h", None, ["2h"])])
+def test_the_plain_driver_has_only_the_time_limit_that_was_written(tronc, target, of_action, of_job, limits):
+    action = SPARK | ({"max_runtime": of_action} if of_action else {})
+    write_jobs(tronc, {"report": job(action, **({"max_runtime": of_job} if of_job else {}))})
+    (pod,) = pods_of(emit(tronc, target)[0])
+    assert re.findall(r"timeout (\S+)", pod["spec"]["containers"][0]["args"][-1]) == limits
+
+
+def test_the_plain_driver_keeps_the_users_credentials_class(tronc):
+    setting = "spark.hadoop.fs.s3a.aws.credentials.provider"
+    result = run(tronc, iam_role="arn:aws:iam::123456789012:role/etl", spark_args={setting: "org.example.Mine"})
+    assert re.findall(rf"{setting}=(\S+)", container(result)["args"][0]) == ["org.example.Mine"]
+    assert "com.amazonaws" not in result.stdout

@@ -146,6 +146,11 @@ def without_the_run(pod):
     }
 
 
+def without_time_limit(spec):
+    """Tron's own Pod keeps PaaSTA's time limit for Spark, whatever the job's max_runtime."""
+    return re.sub(r"timeout \w+ ", "timeout ", json.dumps(spec, sort_keys=True))
+
+
 @pytest.mark.parametrize("target", TARGETS)
 def test_every_target_carries_the_pod_and_its_placement(tronc, target):
     run = ["--run-time", "2026-03-01T00:00:00Z"]
@@ -153,11 +158,13 @@ def test_every_target_carries_the_pod_and_its_placement(tronc, target):
     for tree in TREES:
         pods = pods_by_action(emit_tree(tronc, tree, "pod", *run))
         carried = pods_by_action(emit_tree(tronc, tree, target, *(run if target == "job" else [])))
+        # Only Tron's own Pod overrules the AWS settings of this Spark driver.
+        carried.pop("drive.daily.own_role_and_env", None)
         for action, pod in carried.items():
             view = (lambda each: each["spec"]) if target == "job" else without_the_run
             if target == "argo":
                 del pods[action]["spec"]["shareProcessNamespace"]
-            assert view(pod) == view(pods[action]), (tree.name, action)
+            assert without_time_limit(view(pod)) == without_time_limit(view(pods[action])), (tree.name, action)
             labels = pod["metadata"]["labels"].items()
             assert labels <= pods[action]["metadata"]["labels"].items()
             for spread in pod["spec"].get("topologySpreadConstraints", []):
@@ -263,7 +270,7 @@ def test_pruning_removes_only_what_tronc_wrote_and_nobody_changed(tronc):
     assert write({"kept": job()}, "--prune", "app.kept") == (0, names)
     assert write({"kept": job(), "broken": TRIGGER}, "--prune", "--keep-going")[1] >= names
     assert write({"kept": job()}, "--prune") == (0, names - {gone})
-    assert yaml.safe_load((out / kustomization).read_text())["resources"] == [kept]
+    assert yaml.safe_load((out / kustomization).read_text())["resources"] == [edited, kept]
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -273,3 +280,22 @@ def test_the_output_passes_check(tronc, repository, target):
     assert manifests
     result = tronc("check", "--system-config", examples / "system", "-", stdin=manifests)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(
+    "text", ["id=$(inspect -f '{{.Id}}' x)", "$(a $(b {{c}}) {{d}})", "echo $( {{a}}", "$(date) {{a}} $HOME", "$(a ${B} {{c}} $D)"]
+)
+def test_braces_reach_an_argo_step_as_written(tronc, text):
+    config = job({"command": text.replace("{", "{{").replace("}", "}}"), "env": {"SAME": text}})
+    main = spec_of(tronc, "argo", config)["workflowSpec"]["templates"][-1]["container"]
+    env = {}
+
+    def expand(value):
+        """As the kubelet does: a reference runs to the first ), and stays if it names no variable."""
+        assert "{{" not in value
+        return re.sub(r"\$\$|\$\(([^)]*)\)", lambda one: "$" if one[0] == "$$" else env.get(one[1], one[0]), value)
+
+    for variable in main["env"]:
+        if variable["name"] in ("TRONC_BRACE", "SAME"):
+            env[variable["name"]] = expand(variable.get("value", ""))
+    assert (expand(main["args"][-1]), env["SAME"]) == (text, text)

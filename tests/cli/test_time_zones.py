@@ -109,3 +109,15 @@ def test_what_is_no_zone_is_refused(tronc, databases, database, name):
 
     write_jobs(tronc, {"report": job(time_zone=name)})
     assert [one["rule"] for one in findings(tronc, "cronjob") if one["severity"] == "error"] == ["unknown-time-zone"]
+
+
+@pytest.mark.parametrize(
+    "elsewhere, keys, zone",
+    [("Asia/Tokyo", {}, None), ("Asia/Tokyo", {"time_zone": "Europe/Paris"}, "Europe/Paris"), ("UTC", {}, "UTC")],
+)
+def test_a_cluster_with_no_master_does_not_guess_its_zone(tronc, elsewhere, keys, zone):
+    write_jobs(tronc, {"report": job(**keys)})
+    tronc.write({"soa/tron/other/MASTER.yaml": f"nodes: [paasta]\ntime_zone: {elsewhere}\n"})
+    result = tronc("compile", "-d", "soa", "--emit", "cronjob")
+    assert result.returncode == (zone is None)
+    assert f"timeZone: {zone}" in result.stdout if zone else "error[unknown-time-zone]" in result.stderr

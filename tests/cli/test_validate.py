@@ -119,3 +119,34 @@ def test_a_number_that_differs_from_its_text_is_explained(tronc, written, labell
     tronc.write({"ads/tron-prod.yaml": f"job: {{schedule: daily, actions: {{run: {{command: x, mem: {written}}}}}}}"})
     said = tronc("validate").stdout
     assert "not 8" in said and ("YAML reads this as 8" in said) == labelled
+
+
+@pytest.mark.parametrize(
+    "keys, action, rules",
+    [
+        ("schedule: daily", "command: 'x {year+9000}'", ["invalid-command"]),
+        ("schedule: daily", "command: 'x {shortdate-999999}'", ["invalid-command"]),
+        ("schedule: daily", "command: 'x {month+120000}'", ["invalid-command"]),
+        ("schedule: daily", "command: 'x {year+100}'", []),
+        ("schedule: {start_time: '04:00', days: }", "command: x", ["invalid-schedule"]),
+        ("schedule: daily", "command: x, env: {DAY: 2026-02-30}", ["syntax"]),
+        ("schedule: daily", "command: x, env: {DAY: '2026-02-30'}", []),
+        ("schedule: cron 0 0 31 2 *", "command: x", ["never-runs"]),
+        ("schedule: cron 0 0 31 2 *, enabled: false", "command: x", []),
+    ],
+)
+def test_dates_and_schedules_that_do_not_exist(tronc, keys, action, rules):
+    tronc.write({"ads/tron-prod.yaml": f"j: {{{keys}, actions: {{run: {{{action}}}}}}}"})
+    assert [one["rule"] for one in found(tronc) if one["severity"] == "error"] == rules
+
+
+@pytest.mark.parametrize("line, rules", [("needs_puppet_help: 'no'", ["service-metadata"]), ("git_url: 1", ["service-metadata"]), ("needs_puppet_help: false", [])])
+def test_the_types_of_service_yaml(tronc, line, rules):
+    tronc.write({"ads/tron-prod.yaml": job(), "ads/service.yaml": f"description: a\nexternal_link: b\n{line}\n"})
+    assert [one["rule"] for one in found(tronc)] == rules
+
+
+@pytest.mark.parametrize("key, repaired", [("max_runtme", True), ("maxRuntime", True), ("min_runtime", False)])
+def test_only_a_slip_of_the_hand_is_repaired(tronc, key, repaired):
+    tronc.write({"ads/tron-prod.yaml": job(**{key: "1m"})})
+    assert ("+      max_runtime: 1m" in tronc("validate", "--format", "patch").stdout) == repaired

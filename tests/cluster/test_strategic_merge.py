@@ -12,7 +12,7 @@ BASE = {
     "command": "x", "env": {"A": "1", "B": "2"},
     "extra_volumes": [{"containerPath": f"/{name}", "hostPath": f"/{name}", "mode": "RO"} for name in "ab"],
 }
-COMPILE = ["compile", "--image", "i", "--run-suffix", "s", "-o", "json", "--set", "enable_tron_tsc=true"]
+COMPILE = ["compile", "--image", "i", "--run-num", "0", "--run-suffix", "s", "-o", "json", "--set", "enable_tron_tsc=true"]
 
 
 def some(rng, choices):
@@ -30,7 +30,8 @@ def container(rng, name):
     return {"name": name, "image": "j"} | fields(
         rng, env=env, volumeMounts=mounts, workingDir="/w", args=["y"],
         ports=[{"containerPort": port} for port in some(rng, [80, 81, 82])],
-        resources={"limits": fields(rng, cpu="2", memory=None), "requests": {"cpu": "1"}},
+        # With no request of its own, a dropped limit would become one, which kubectl does not do.
+        resources={"limits": fields(rng, cpu="2", memory=None), "requests": {"cpu": "1", "memory": "1Mi"}},
         securityContext=rng.choice([None, {"capabilities": {"drop": ["ALL"]}}, {"runAsUser": 1}]))
 
 
