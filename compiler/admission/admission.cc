@@ -19,8 +19,8 @@ void ApplyKindestOrder(AdmissionRequest& request) {
       request.cluster.InNamespace("LimitRange", request.kube_namespace.text());
   for (size_t tried = 0; ranges.size() > 1 && tried < ranges.size(); ++tried) {
     Findings unwanted;
-    AdmissionRequest trial{request.metadata, request.spec,  request.kube_namespace,
-                           request.cluster,  request.arena, unwanted};
+    AdmissionRequest trial{request.metadata, request.spec, request.kube_namespace, request.cluster,
+                           request.arena,    unwanted,     request.beside};
     ApplyPolicies(ranges, trial);
     if (!trial.refused) break;
     std::rotate(ranges.begin(), ranges.begin() + 1, ranges.end());
@@ -38,7 +38,7 @@ std::vector<Node> AllContainers(const Node& spec) {
 }
 
 Admission Admit(const Node& pod, const Node& kube_namespace, const ClusterObjects& cluster,
-                Arena& arena, Findings& findings) {
+                Arena& arena, Findings& findings, const Node& creator) {
   if (cluster.empty()) return {pod};
   AdmissionRequest request{arena.With(pod["metadata"], {{"namespace", kube_namespace}}),
                            pod["spec"],
@@ -46,6 +46,7 @@ Admission Admit(const Node& pod, const Node& kube_namespace, const ClusterObject
                            cluster,
                            arena,
                            findings};
+  if (creator["metadata"]["namespace"] == kube_namespace) request.beside = creator["spec"];
   ApplyPriorityClass(request);
   ApplyRuntimeClass(request);
   bool has_claims = true;

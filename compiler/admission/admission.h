@@ -14,9 +14,10 @@ struct Admission {
 };
 
 // Takes a pod or a template that the API's own rules accept. Unlike the server, it goes on after a
-// refusal, so that all the causes are told at once.
+// refusal, so that all the causes are told at once. `creator` is the pod that creates it, if one
+// does.
 Admission Admit(const Node& pod, const Node& kube_namespace, const ClusterObjects& cluster,
-                Arena& arena, Findings& findings);
+                Arena& arena, Findings& findings, const Node& creator = kAbsent);
 
 // Takes a pod that the cluster has admitted already, and checks only what it needs in order to
 // start.

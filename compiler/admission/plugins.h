@@ -14,6 +14,7 @@ struct AdmissionRequest {
   const ClusterObjects& cluster;
   Arena& arena;
   Findings& findings;
+  Node beside;  // The spec of a pod of this namespace that runs whenever this one is created.
   bool refused = false;
 
   template <typename... Pieces>

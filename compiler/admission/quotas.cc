@@ -73,6 +73,13 @@ Node FindUnspecified(const Node& spec, const QuotaLine& line) {
   return {};
 }
 
+ResourceAmount AmountFor(const Node& spec, const QuotaLine& line) {
+  ResourceAmounts totals = PodTotalsWithOverhead(spec, line.bound);
+  totals.push_back({"pods", Quantity::Whole(1)});
+  const ResourceAmount* total = FindAmount(totals, line.resource);
+  return total != nullptr ? *total : ResourceAmount();
+}
+
 void CheckQuotaLine(const QuotaLine& line, AdmissionRequest& request) {
   const std::string name = "the ResourceQuota " + Quote(line.quota);
   const string_view noun = line.bound == Bound::kRequests ? "request" : "limit";
@@ -84,17 +91,20 @@ void CheckQuotaLine(const QuotaLine& line, AdmissionRequest& request) {
         .Help("set it on ", Quote(container["name"].text()));
     return;
   }
-  ResourceAmounts totals = PodTotalsWithOverhead(request.spec, line.bound);
-  totals.push_back({"pods", Quantity::Whole(1)});
-  const ResourceAmount* total = FindAmount(totals, line.resource);
-  if (total == nullptr || total->amount == Quantity() || total->amount + line.used <= line.hard)
-    return;
-  const Origin origin = total->origin.file == line.origin.file ? Origin() : total->origin;
-  const std::string needs = absl::StrCat(
-      "the pod needs ", DescribeAmount(line.resource, total->amount), " ", line.resource);
+  const ResourceAmount total = AmountFor(request.spec, line);
+  const bool shares = request.beside.has_value() &&
+                      Applies(request.Find("ResourceQuota", line.quota), request.beside);
+  const Quantity held = shares ? AmountFor(request.beside, line).amount : Quantity();
+  if (total.amount == Quantity() || total.amount + held + line.used <= line.hard) return;
+  const Origin origin = total.origin.file == line.origin.file ? Origin() : total.origin;
+  std::string needs = absl::StrCat("the pod needs ", DescribeAmount(line.resource, total.amount),
+                                   " ", line.resource);
+  if (held > Quantity())
+    absl::StrAppend(&needs, ", while the pod that creates it holds ",
+                    DescribeAmount(line.resource, held));
   const std::string allowed =
       absl::StrCat(DescribeAmount(line.resource, line.hard), " ", line.name);
-  if (total->amount > line.hard) {
+  if (total.amount + held > line.hard) {
     request
         .Refuse(Rule::kResourceQuota, origin, name, " allows ", allowed, " in the whole namespace")
         .Label(needs)

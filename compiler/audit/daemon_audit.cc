@@ -63,18 +63,11 @@ bool AnyTermAllows(const Daemon& daemon, LabelTest allows) {
 }
 
 bool PoolAllows(const NodeTemplate& pool, const Need& need, const Daemon& daemon) {
-  const ValueSet wanted = ValueSet::Of(need);
-  const auto label = pool.labels.find(need.key.text());
-  if (label != pool.labels.end()) return !label->second.values.Intersect(wanted).empty();
-  if (need.key.text() == kOsLabel) return wanted.Contains("linux");
-  if (need.key.text() == kArchLabel && !pool.types.empty()) {
-    return std::ranges::any_of(
-        pool.types, [&](const InstanceType* type) { return wanted.Contains(type->arch); });
-  }
+  const Verdict verdict = AllowsLabel(pool, need);
+  if (verdict != Verdict::kUnknown) return verdict == Verdict::kPossible;
   // Asking for a label that the pool does not declare is taken as aiming elsewhere. A plugin asks
   // for labels that feature discovery gives to just the nodes with its devices.
-  return wanted.Contains(std::nullopt) ||
-         (daemon.plugin_for != nullptr && need.kind == Need::Kind::kLabel);
+  return daemon.plugin_for != nullptr && need.kind == Need::Kind::kLabel;
 }
 
 bool NodeAllows(const ClusterNode& node, const Need& need) {
@@ -89,8 +82,8 @@ class DaemonAudit {
     for (const Pool& pool : system_.pools) {
       if (pool.valid) pools_.push_back(TemplateOfPool(pool, system_));
     }
-    for (const NodePool& one : context.snapshot().node_pools)
-      node_pools_.push_back(TemplateOfNodePool(one, system_));
+    std::ranges::copy_if(context.matcher().templates(), std::back_inserter(node_pools_),
+                         [](const NodeTemplate& one) { return one.node_pool != nullptr; });
   }
 
   void CheckPools(const Daemon& daemon) {

@@ -9,10 +9,8 @@ namespace {
 
 bool MayHideAction(const Diagnostic& diagnostic) {
   const auto is_action = [](const Subject& subject) { return !subject.action.empty(); };
-  const Stage stage = FindRule(diagnostic.rule)->stage;
-  if (diagnostic.rule == Describe(Rule::kMisnamedFile).id) return true;
-  return stage <= Stage::kInput && (diagnostic.key_path.ends_with(".pool") ||
-                                    std::ranges::none_of(diagnostic.subjects, is_action));
+  return diagnostic.key_path.ends_with(".pool") ||
+         std::ranges::none_of(diagnostic.subjects, is_action);
 }
 
 void AddNodePools(const ClusterContext& context, PoolList& list) {
@@ -26,7 +24,7 @@ void AddNodePools(const ClusterContext& context, PoolList& list) {
 
 }  // namespace
 
-absl::StatusOr<PoolList> ListPools(const ClusterContext& context) {
+absl::StatusOr<PoolList> ListPools(const ProjectState& project, const ClusterContext& context) {
   PoolList list{.report = context.Diagnose({}, {.output = true})};
   if (!list.report.passed()) return list;
   std::map<std::string, PoolUsage>& pools = list.pools;
@@ -38,7 +36,8 @@ absl::StatusOr<PoolList> ListPools(const ClusterContext& context) {
   }
   AddNodePools(context, list);
 
-  Pipeline pipeline(context, {});
+  Pipeline pipeline(
+      project, {.target = &kPodTarget, .stages = {Stage::kReading, Stage::kInput, Stage::kUnread}});
   const absl::Status status = pipeline.Select({}, Clusters::kOne);
   const bool any = !pools.empty() || !list.other_node_pools.empty();
   if (absl::IsNotFound(status) && any && context.inputs().soa_dir == ".") return list;
@@ -46,12 +45,10 @@ absl::StatusOr<PoolList> ListPools(const ClusterContext& context) {
   std::vector<std::vector<std::pair<std::string, std::string>>> by_file(pipeline.files().size());
   pipeline.Run([&](size_t index, const Build& build) {
     for (const CompiledJob& job : build.jobs) {
-      for (const auto& [task, pod, fit, other_pods] : job.actions) {
-        if (pod.has_value() && task.action->pool.has_value())
-          by_file[index].emplace_back(task.action->pool.text(), task.action->id);
-        for (const OtherPod& other : other_pods) {
-          if (other.pool.has_value() && other.pool != task.action->pool)
-            by_file[index].emplace_back(other.pool.text(), task.action->id);
+      for (const auto& [task, pod, pods] : job.actions) {
+        for (const JudgedPod& one : pods) {
+          if (one.pool.has_value() && (one.role.empty() || one.pool != task.action->pool))
+            by_file[index].emplace_back(one.pool.text(), task.action->id);
         }
       }
     }
@@ -60,6 +57,7 @@ absl::StatusOr<PoolList> ListPools(const ClusterContext& context) {
   if (!report.ok()) return report.status();
   std::ranges::copy_if(report->diagnostics, std::back_inserter(list.report.diagnostics),
                        MayHideAction);
+  list.report.summary.unread = report->summary.unread;
   for (auto& file : by_file) {
     for (auto& [pool, action] : file) pools[pool].actions.push_back(std::move(action));
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiler/driver/cluster_context.h"
+#include "compiler/driver/project_state.h"
 
 namespace tronc {
 
@@ -23,6 +24,6 @@ struct PoolList {
 };
 
 // The tree may be empty.
-absl::StatusOr<PoolList> ListPools(const ClusterContext& context);
+absl::StatusOr<PoolList> ListPools(const ProjectState& project, const ClusterContext& context);
 
 }  // namespace tronc

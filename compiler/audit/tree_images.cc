@@ -7,7 +7,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "compiler/checks/checks.h"
-#include "compiler/driver/all_clusters.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/judge/pod_images.h"
 #include "compiler/pod/pod.h"
@@ -35,20 +34,25 @@ bool IsPinnedImage(string_view reference) {
 void AddImagesOf(const CompiledAction& action, TreeImages& images) {
   if (!action.pod.has_value()) return;
   const Task& task = action.task;
-  for (const PodImage& image : ImagesOfAction(action)) {
-    if (image.reference.empty()) continue;
-    const bool bare = image.reference == task.image && LacksRegistry(task);
-    (bare ? images.without_registry : images.to_ask).emplace(image.reference.text());
+  for (const JudgedPod& pod : action.pods) {
+    for (const PodImage& image : pod.images) {
+      if (image.reference.empty()) continue;
+      const bool bare = image.reference == task.image && LacksRegistry(task);
+      (bare ? images.without_registry : images.to_ask).emplace(image.reference.text());
+    }
   }
   if (MainContainer(action.pod)["image"].empty())
     images.imageless_actions.insert(task.action->subject.Id());
 }
 
-absl::Status AddImagesOf(const ClusterContext& context, const Selection& selection,
-                         TreeImages& images) {
-  Pipeline pipeline(context, {});
+}  // namespace
+
+absl::StatusOr<TreeImages> ListImages(const ProjectState& project, const Selection& selection) {
+  Pipeline pipeline(
+      project, {.target = &kPodTarget, .stages = {Stage::kReading, Stage::kInput, Stage::kUnread}});
   if (absl::Status status = pipeline.Select(selection, Clusters::kEvery); !status.ok())
     return status;
+  TreeImages images;
   std::mutex mutex;
   pipeline.Run([&](size_t, const Build& build) {
     const std::scoped_lock lock(mutex);
@@ -58,26 +62,10 @@ absl::Status AddImagesOf(const ClusterContext& context, const Selection& selecti
   });
   const absl::StatusOr<Report> report = pipeline.Finish(/*strict=*/false);
   if (!report.ok()) return report.status();
-  for (const Diagnostic& one : report->diagnostics) {
-    if (one.severity != Severity::kError) continue;
-    if (FindRule(one.rule)->stage <= Stage::kInput || one.rule == Describe(Rule::kUnknownKey).id)
-      images.faults.push_back(one);
-  }
-  return absl::OkStatus();
-}
-
-}  // namespace
-
-absl::StatusOr<TreeImages> ListImages(const ProjectState& project, const Selection& selection) {
-  const auto platforms = LoadEveryCluster(project, selection);
-  if (!platforms.ok()) return platforms.status();
-  TreeImages images;
-  for (const std::shared_ptr<const ClusterContext>& context : *platforms) {
-    if (absl::Status status = AddImagesOf(*context, selection, images); !status.ok()) return status;
-  }
-  MergeDiagnostics(images.faults);
+  std::ranges::copy_if(report->diagnostics, std::back_inserter(images.faults),
+                       [](const Diagnostic& one) { return one.severity == Severity::kError; });
   // All have the same file. What was missing may have been pushed since, however it is pinned.
-  for (const auto& [reference, facts] : platforms->front()->images().entries) {
+  for (const auto& [reference, facts] : pipeline.first_cluster().context->images().entries) {
     if (IsPinnedImage(reference) && !facts.missing) {
       images.kept.entries.emplace(reference, facts);
       images.to_ask.erase(reference);

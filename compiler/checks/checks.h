@@ -1,7 +1,6 @@
 // The rules that look at one service, a file for each topic. None of them changes the output.
 #pragma once
 
-#include "compiler/fit/matcher.h"
 #include "compiler/plan/task.h"
 #include "compiler/targets/target.h"
 #include "compiler/workspace/discovery.h"
@@ -24,18 +23,6 @@ void CheckSharedActions(const Service& service, Findings& findings);
 
 // expansion.cc: `$$` and `$(NAME)`, which Kubernetes rewrites.
 void CheckExpansion(const Task& task, const Node& pod, Findings& findings);
-
-// fit.cc: whether the pod can be scheduled. With `images_known`, CheckPodImages judges its
-// architectures, so nothing is guessed about them.
-std::shared_ptr<const Fit> CheckFit(const Task& task, const Node& pod, const Matcher& matcher,
-                                    bool images_known, Findings& findings);
-std::shared_ptr<const Fit> CheckFit(const Task& task, const OtherPod& other, const Matcher& matcher,
-                                    bool images_known, Findings& findings);
-// What CheckFit says of a pod that can run, for the pod of a manifest.
-void AdviseOnFit(const PodView& view, const Fit& fit, bool images_known, Findings& findings);
-// The rule `placement-unknown`. `fit` is null if the pod could not be matched. `others` names the
-// pods, unless it is the subject's own.
-void ReportUnknownPlacement(const Fit* fit, Findings& findings, string_view others = "");
 
 // gpu_use.cc: a pod that may see GPUs that it did not ask for.
 void CheckGpuUse(const Task& task, const Node& pod, Findings& findings);
@@ -70,8 +57,5 @@ void CheckActionPolicy(const Task& task, const PolicyContext& context);
 // same one. With `own_namespace`, the two may be kept apart.
 void CheckOtherClusters(const Service& service, const TronFile& file, bool own_namespace,
                         const PolicyContext& context);
-
-// pod_security.cc: against the standard that the system config names, if it names one.
-void CheckPodSecurity(const Node& pod, const SystemConfig& system, Findings& findings);
 
 }  // namespace tronc

@@ -25,20 +25,16 @@ void JudgeMove(const ActionSummary& before, const ActionSummary& after, const Di
   diff.images_unchecked = !after.knows_architectures;
   if (const auto& faults = diff.blocking_faults(); !faults.empty()) {
     const Diagnostic& fault = whole.faults[faults[0]];
-    diff.readiness = "blocked";
+    diff.readiness = Readiness::kBlocked;
     diff.cause = fault.location.label.empty() ? fault.rule : fault.location.label;
     return;
   }
   diff.doubts = after.doubts;
   if (others_move && after.side.other_pool == before.side.other_pool) {
-    diff.doubts.insert(diff.doubts.begin(),
-                       Reason{"a selector in spark_args keeps its executors in their pool",
-                              "change or remove that selector"});
+    diff.doubts.insert(diff.doubts.begin(), Cause{{Reason::Kind::kExecutorsStay}});
   }
-  diff.readiness = diff.doubts.empty() ? "ready" : "unknown";
-  if (diff.doubts.empty()) return;
-  const Reason& first = diff.doubts[0];
-  diff.cause = first.detail.empty() ? first.text : first.detail;
+  diff.readiness = diff.doubts.empty() ? Readiness::kReady : Readiness::kUnknown;
+  if (!diff.doubts.empty()) diff.cause = diff.doubts[0].DetailOrText();
 }
 
 std::string OnlyZoneLeft(const ActionDiff::Side& before, const ActionDiff::Side& after) {
@@ -63,7 +59,8 @@ ActionDiff::Status JudgeStatus(const ActionDiff& diff) {
 ActionDiff CompareAction(const Subject& subject, const ActionSummary* before,
                          const ActionSummary* after, FaultMatcher& matcher, const Diff& whole) {
   ActionDiff diff{.id = subject.Id(), .service = subject.service};
-  matcher.Match(subject, before != nullptr && before->matched, diff);
+  matcher.Match(subject, before != nullptr && before->matched,
+                before == nullptr && after != nullptr, diff);
   if (before != nullptr) diff.before = before->side;
   if (after != nullptr) {
     diff.after = after->side;

@@ -7,7 +7,6 @@
 #include "absl/strings/match.h"
 #include "compiler/diff/config_settings.h"
 #include "compiler/diff/pod_settings.h"
-#include "compiler/diff/reasons.h"
 
 namespace tronc {
 namespace {
@@ -19,12 +18,13 @@ ActionDiff::Side DescribeSide(const CompiledAction& compiled) {
   ActionDiff::Side side;
   if (compiled.task.action->runs_on != Executor::kSsh)
     side.pool = std::string(compiled.task.action->pool.text());
-  for (const OtherPod& other : compiled.other_pods)
+  for (const JudgedPod& other : compiled.started_pods())
     side.other_pool = std::string(other.pool.text());
-  side.verdict = VerdictOf(compiled.WorstFit());
-  if (compiled.fit == nullptr) return side;
-  for (const auto& [zone, nodes] : compiled.fit->zones) side.zones.push_back(zone);
-  if (compiled.fit->any_zone) side.zones = {kAnyZone};
+  side.verdict = compiled.verdict();
+  const Fit* fit = compiled.pods.empty() ? nullptr : compiled.pods.front().fit.get();
+  if (fit == nullptr) return side;
+  for (const auto& [zone, nodes] : fit->zones) side.zones.push_back(zone);
+  if (fit->any_zone) side.zones = {kAnyZone};
   return side;
 }
 
@@ -38,10 +38,11 @@ std::string DescribeSpread(const Placement& placement) {
 }
 
 // Only what no setting shows by itself: a sum, or what the pool adds.
-void AddOtherPod(const OtherPod& other, SettingList& settings) {
-  const Node& spec = other.pod["spec"];
-  const auto path = [&](string_view key) { return settings.Join(other.name, key); };
-  settings.Add(path("memory"), other.container()["resources"]["requests"]["memory"]);
+void AddOtherPod(const JudgedPod& other, SettingList& settings) {
+  const Node& spec = other.written["spec"];
+  const auto path = [&](string_view key) { return settings.Join(other.role, key); };
+  settings.Add(path("memory"),
+               spec["containers"].items().front()["resources"]["requests"]["memory"]);
   for (const string_view key : {"tolerations", "runtimeClassName", "schedulerName"})
     settings.Add(path(key), spec[key]);
 }
@@ -72,17 +73,21 @@ ActionSummary SummarizeAction(const CompiledAction& compiled, const ClusterConte
                         .knows_image = !task.action->deployment.file.absent(),
                         .names_image = task.action->image.has_value(),
                         .has_pod = compiled.pod.has_value(),
-                        .matched = compiled.fit != nullptr && compiled.WorstFit() != nullptr,
-                        .misfits = FindMisfits(compiled, context),
+                        .matched = !compiled.pods.empty() &&
+                                   std::ranges::count(compiled.pods, nullptr, &JudgedPod::fit) == 0,
+                        .misfits = FindMisfits(compiled.pods, context.matcher(), context.images()),
                         .spread = DescribeSpread(task.placement)};
   if (may_have_moved) {
-    summary.knows_architectures = KnowsImages(compiled, context);
-    summary.doubts = FindDoubts(compiled, context);
+    summary.knows_architectures =
+        summary.has_pod && std::ranges::all_of(compiled.pods, [&](const JudgedPod& pod) {
+          return AreKnown(pod.images, context.images());
+        });
+    summary.doubts = FindDoubts(compiled.pods, context.images());
   }
   SettingList settings;
   AddConfigSettings(task, settings);
   if (summary.has_pod) AddPodSettings(task, compiled.pod, settings);
-  for (const OtherPod& other : compiled.other_pods) AddOtherPod(other, settings);
+  for (const JudgedPod& other : compiled.started_pods()) AddOtherPod(other, settings);
   settings.Add(kVerdictPath, VerdictName(summary.side.verdict));
   settings.Add(kZonesPath, settings.arena().Strings(summary.side.zones));
   summary.settings = pool.Keep(settings.all());

@@ -26,8 +26,8 @@ struct ActionSummary {
   bool has_pod = false;
   bool matched = false;              // Its pod was matched against nodes.
   bool knows_architectures = false;  // Of all its images.
-  std::vector<Reason> misfits;
-  std::vector<Reason> doubts;
+  std::vector<Cause> misfits;
+  std::vector<Cause> doubts;
   std::string spread;  // What `enable_tron_tsc` does to it. Empty if that is off.
 };
 

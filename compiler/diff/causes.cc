@@ -52,12 +52,12 @@ class CauseFinder {
 
   void Add(const ActionDiff& action) {
     for (const size_t index : action.new_faults) AddFault(CauseKind::kRegression, index, action);
-    if (!action.readiness.empty()) {
+    if (action.readiness) {
       for (const size_t index : action.old_faults) AddFault(CauseKind::kOldFault, index, action);
     }
-    for (const Reason& doubt : action.doubts) AddDoubt(doubt, action);
+    for (const Cause& doubt : action.doubts) AddDoubt(doubt, action);
     for (const size_t index : action.new_warnings) {
-      if (std::ranges::count(action.doubts, diff_.faults[index].rule, &Reason::rule) == 0)
+      if (std::ranges::count(action.doubts, diff_.faults[index].rule, &Cause::rule) == 0)
         AddFault(diff_.strict ? CauseKind::kRegression : CauseKind::kWarning, index, action);
     }
   }
@@ -85,14 +85,17 @@ class CauseFinder {
     if (actions.empty() || actions.back() != &action) actions.push_back(&action);
   }
 
-  Group& Join(CauseKind kind, string_view rule, string_view topic, const Reason* reason,
+  // Without a reason, the key at fault tells causes apart.
+  Group& Join(CauseKind kind, string_view rule, string_view key, const Cause* reason,
               const ActionDiff& action) {
-    const auto [slot, is_new] = groups_.try_emplace({kind, rule, topic});
+    static const Cause kNone;
+    const auto [slot, is_new] =
+        groups_.try_emplace({kind, rule, key, (reason != nullptr ? *reason : kNone).key()});
     DiffCause& cause = slot->second.cause;
     if (is_new) cause = {.kind = kind, .rule = rule};
     if (is_new && reason != nullptr) {
-      cause.text = reason->text;
-      cause.repair = reason->repair;
+      cause.text = reason->Text();
+      cause.repair = reason->Repair();
     }
     AddOnce(action, cause.actions);
     return slot->second;
@@ -100,11 +103,10 @@ class CauseFinder {
 
   void AddFault(CauseKind kind, size_t index, const ActionDiff& action) {
     const Diagnostic& fault = diff_.faults[index];
-    const auto found = std::ranges::find(action.misfits, fault.rule, &Reason::rule);
-    const Reason* reason = found != action.misfits.end() ? &*found : nullptr;
+    const auto found = std::ranges::find(action.misfits, fault.rule, &Cause::rule);
+    const Cause* reason = found != action.misfits.end() ? &*found : nullptr;
     Group& group =
-        Join(kind, fault.rule, reason != nullptr ? string_view(reason->text) : KeyAtFault(fault),
-             reason, action);
+        Join(kind, fault.rule, reason != nullptr ? "" : KeyAtFault(fault), reason, action);
     const string_view detail = reason == nullptr        ? fault.message
                                : reason->detail.empty() ? fault.location.label
                                                         : reason->detail;
@@ -115,8 +117,8 @@ class CauseFinder {
     AddOnce(action, places[place->second].actions);
   }
 
-  void AddDoubt(const Reason& doubt, const ActionDiff& action) {
-    DiffCause& cause = Join(CauseKind::kUnknown, "", doubt.text, &doubt, action).cause;
+  void AddDoubt(const Cause& doubt, const ActionDiff& action) {
+    DiffCause& cause = Join(CauseKind::kUnknown, "", "", &doubt, action).cause;
     cause.places.push_back({nullptr, doubt.detail, {&action}});
     for (const size_t index : action.new_warnings) {
       if (diff_.faults[index].rule == doubt.rule) cause.rule = doubt.rule;
@@ -124,7 +126,7 @@ class CauseFinder {
   }
 
   const Diff& diff_;
-  std::map<std::tuple<CauseKind, string_view, string_view>, Group> groups_;
+  std::map<std::tuple<CauseKind, string_view, string_view, decltype(Cause().key())>, Group> groups_;
 };
 
 }  // namespace

@@ -9,42 +9,6 @@
 namespace tronc {
 namespace {
 
-// Their effect is all in the pod, where their many spellings have become one.
-constexpr auto kPodKeys = std::to_array<string_view>({"service",
-                                                      "image",
-                                                      "deploy_group",
-                                                      "cpus",
-                                                      "mem",
-                                                      "disk",
-                                                      "env",
-
-                                                      "extra_volumes",
-                                                      "uses_bulkdata",
-                                                      "secret_volumes",
-                                                      "projected_sa_volumes",
-                                                      "cap_add",
-                                                      "iam_role",
-                                                      "service_account_name",
-                                                      "pool",
-                                                      "node_selectors",
-                                                      "node_selectors_preferred",
-                                                      "deploy_whitelist",
-                                                      "deploy_blacklist",
-                                                      "tolerations",
-                                                      "gpus",
-                                                      "neuron_devices",
-                                                      "neuron_cores",
-                                                      "extended_resources",
-                                                      "shm_size",
-                                                      "pod"});
-constexpr auto kIdleActionKeys =
-    std::to_array<string_view>({"name", "cluster", "constraints", "extra_constraints", "boto_keys",
-                                "crypto_keys", "iam_role_provider"});
-// These do nothing, or show in the job's actions.
-constexpr auto kIdleJobKeys =
-    std::to_array<string_view>({"name", "cluster", "service", "actions", "cleanup_action", "node",
-                                "image", "deploy_group", "cost_owner", "pod"});
-
 // As it is rendered, but for the dates, which would make the clock a difference.
 Node CommandMeaning(const Task& task, Arena& arena) {
   if (!task.action->parsed_command) return task.action->command;
@@ -57,31 +21,6 @@ Node CommandMeaning(const Task& task, Arena& arena) {
     }
   }
   return arena.Text(text);
-}
-
-// What is inherited or filled in. Any other key is as it was written.
-Node ResolvedAction(const Task& task, Arena& arena) {
-  const Action& action = *task.action;
-  return arena.Map({{"command", CommandMeaning(task, arena)},
-                    {"executor", action.executor.Or("paasta")},
-                    {"node", action.node.Or(task.job->node)},
-                    {"retries", action.retries.Or(0)},
-                    {"trigger_downstreams", action.trigger_downstreams.Or(false)},
-                    {"idempotent", action.idempotent},
-                    {"pool", action.pool},
-                    {"deploy_group", action.deploy_group},
-                    {"cost_owner", action.cost_owner},
-                    {"namespace", action.secret_namespace},
-                    {"spark_args", task.spark_settings}});
-}
-
-Node ResolvedJob(const Job& job, Arena& arena) {
-  return arena.Map({{"time_zone", job.zone.current_name},
-                    {"enabled", job.enabled.Or(true)},
-                    {"queueing", job.queueing.Or(true)},
-                    {"allow_overlap", job.allow_overlap.Or(false)},
-                    {"all_nodes", job.all_nodes.Or(false)},
-                    {"monitoring", job.monitoring}});
 }
 
 // The shape says which spellings are equal: "1h" and "60m", or two orders of a list of names.
@@ -100,29 +39,39 @@ void AddField(string_view path, const Shape& shape, const Node& value, SettingLi
   }
 }
 
-bool ComparesActionKey(Executor executor, string_view key) {
-  if (std::ranges::count(kIdleActionKeys, key) > 0) return false;
-  if (executor == Executor::kSsh && key == "secret_volumes") return true;
-  if (executor == Executor::kSpark && key == "mem") return true;  // It does not reach the pod.
-  return std::ranges::count(kPodKeys, key) == 0;
+// Where the pod does not show a key after all.
+bool IsBesidePod(const Task& task, string_view key) {
+  return !task.has_pod && key == "secret_volumes";
+}
+
+// `resolved` has the keys whose meaning is not in their member.
+template <typename Keys, typename Config>
+void AddKeys(string_view path, const Keys& table, const Config& config, const Node& resolved,
+             const Task& task, SettingList& settings) {
+  for (const auto& row : table.rows()) {
+    if (row.member == nullptr ||
+        (row.traits.shown != Shown::kAsItIs && !IsBesidePod(task, row.key)))
+      continue;
+    const Node value = resolved[row.key].Or(config.*row.member);
+    if (!value.absent()) AddField(settings.Join(path, row.key), row.shape, value, settings);
+  }
 }
 
 }  // namespace
 
 void AddConfigSettings(const Task& task, SettingList& settings) {
-  const Node action = ResolvedAction(task, settings.arena());
-  for (const Field& field : ActionTable().shape().fields) {
-    const Node value = action[field.key].Or(task.action->written[field.key]);
-    if (!value.absent() && ComparesActionKey(task.action->runs_on, field.key))
-      AddField(field.key, field.shape, value, settings);
-  }
+  Arena& arena = settings.arena();
+  const Action& action = *task.action;
+  AddKeys("", ActionTable(), action,
+          arena.Map({{"command", CommandMeaning(task, arena)},
+                     {"node", action.node.Or(task.job->node)},
+
+                     {"trigger_downstreams", action.trigger_downstreams.Or(false)},
+                     {"spark_args", task.spark_settings}}),
+          task, settings);
   if (!task.has_pod) settings.Add("serviceAccountName", task.service_account.UnlessEmpty());
-  const Node job = ResolvedJob(*task.job, settings.arena());
-  for (const Field& field : JobTable().shape().fields) {
-    const Node value = job[field.key].Or(task.job->written[field.key]);
-    if (!value.absent() && std::ranges::count(kIdleJobKeys, field.key) == 0)
-      AddField(settings.Join("job", field.key), field.shape, value, settings);
-  }
+  AddKeys("job", JobTable(), *task.job, arena.Map({{"time_zone", task.job->zone.current_name}}),
+          task, settings);
 }
 
 }  // namespace tronc

@@ -6,9 +6,10 @@
 #include <set>
 #include <tuple>
 
+#include "absl/time/clock.h"
 #include "compiler/diff/action_diff.h"
-#include "compiler/driver/all_clusters.h"
 #include "compiler/driver/pipeline.h"
+#include "compiler/forecast/forecast.h"
 #include "compiler/report/secrets.h"
 #include "schema/base/suggest.h"
 
@@ -35,17 +36,86 @@ void MaskChange(Change& change, Arena& arena) {
 // One side's run, and what is kept of it.
 class SideRun {
  public:
-  SideRun(string_view name, const ClusterContext& context, std::vector<PoolMove> moves,
-          bool show_secrets)
+  SideRun(string_view name, const ProjectState& project, const DiffOptions& options,
+          std::vector<PoolMove> moves, bool sums_loads)
       : name_(name),
-        context_(context),
         has_moves_(!moves.empty()),
-        pipeline_(
-            context,
-            {.checks_policy = true, .show_secrets = show_secrets, .moves = std::move(moves)}) {}
+        sums_loads_(sums_loads),
+        pipeline_(project, {.target = options.target,
+                            .checks_policy = true,
+                            .whole_graph = sums_loads,
+                            .with_followers = true,
+                            .show_secrets = options.show_secrets,
+                            .moves = std::move(moves),
+                            .in_parts = true}) {}
 
-  absl::Status Open(const Selection& selection, bool may_be_empty, std::vector<Diagnostic>& why) {
-    const Report report = context_.Diagnose({}, {.output = true});
+  absl::Status Open(const DiffOptions& options, bool may_be_empty, std::vector<Diagnostic>& why) {
+    const absl::Status status = pipeline_.Select(
+        options.selection, options.all_clusters ? Clusters::kAll : Clusters::kOne, may_be_empty);
+    if (!status.ok()) return Unreadable(status);
+    const ClusterContext* last = nullptr;
+    for (const auto& [name, cluster] : pipeline_.clusters()) {
+      if (std::exchange(last, cluster.context.get()) != cluster.context.get() &&
+          !IsSound(*last, why))
+        return Unreadable(
+            absl::InvalidArgumentError("its settings, system config or nodes have errors"));
+    }
+    return absl::OkStatus();
+  }
+
+  void Run(SettingPool& pool) {
+    files_.resize(pipeline_.files().size());
+    workloads_.resize(files_.size());
+    pipeline_.Run([&](size_t index, Build& build) {
+      if (sums_loads_) AddWorkloads(build.jobs, build.context, workloads_[index]);
+      for (const CompiledJob& job : build.jobs) {
+        for (const CompiledAction& action : job.actions)
+          files_[index].push_back(SummarizeAction(action, build.context, has_moves_, pool));
+      }
+    });
+  }
+
+  void CheckPeaksAgainst(SideRun& before) {
+    for (auto& [name, cluster] : pipeline_.clusters()) {
+      const ClusterRun* old = before.Find(name, pipeline_.clusters().size());
+      if (old == nullptr || !cluster.context->snapshot().given) continue;
+      CheckNewPeaks(
+          {old->graph, TakeWorkloads(old->graph, old->files, before.workloads_), *old->context},
+          {cluster.graph, TakeWorkloads(cluster.graph, cluster.files, workloads_),
+           *cluster.context},
+          absl::Now(), cluster.findings);
+    }
+  }
+
+  // What could not be read would pass for added or removed, so it fails.
+  absl::Status Finish(const SideRun& other, bool strict, std::vector<Diagnostic>& why) {
+    absl::StatusOr<std::vector<Report>> reports = pipeline_.FinishEach(strict, &other.pipeline_);
+    if (!reports.ok()) return reports.status();
+    const size_t known = why.size();
+    auto report = reports->begin();
+    for (const auto& [name, cluster] : pipeline_.clusters())
+      Keep(std::move(*report++), faults_[&cluster], why);
+    if (why.size() == known) return absl::OkStatus();
+    return Unreadable(absl::DataLossError("some of its files or directories cannot be read"));
+  }
+
+  // Null if the side lacks the cluster. When each side has one, those two are compared.
+  const ClusterRun* Find(const std::string& name, size_t others) {
+    const auto found = pipeline_.clusters().find(name);
+    if (found != pipeline_.clusters().end()) return &found->second;
+    return others == 1 && pipeline_.clusters().size() == 1 ? &pipeline_.first_cluster() : nullptr;
+  }
+
+  Pipeline& pipeline() { return pipeline_; }
+  const std::vector<ActionSummary>& actions(size_t file) const { return files_[file]; }
+  std::vector<Diagnostic> TakeFaults(const ClusterRun* cluster) {
+    return std::move(faults_[cluster]);
+  }
+  const std::set<std::string>& unread() const { return unread_; }
+
+ private:
+  static bool IsSound(const ClusterContext& context, std::vector<Diagnostic>& why) {
+    const Report report = context.Diagnose({}, {.output = true});
     for (const Diagnostic& fault : report.diagnostics) {
       // A misspelt key would make a migration look as if it changed nothing.
       const bool matters =
@@ -53,71 +123,45 @@ class SideRun {
       if (matters && std::ranges::count(why, fault.fingerprint, &Diagnostic::fingerprint) == 0)
         why.push_back(fault);
     }
-    const absl::Status status =
-        report.passed()
-            ? pipeline_.Select(selection, Clusters::kOne)
-            : absl::InvalidArgumentError("its settings, system config or nodes have errors");
-    if (status.ok() || (may_be_empty && absl::IsNotFound(status))) return absl::OkStatus();
-    return Unreadable(status);
+    return report.passed();
   }
 
-  void Run(SettingPool& pool) {
-    files_.resize(pipeline_.files().size());
-    pipeline_.Run([&](size_t index, Build& build) {
-      // The settings may hide this rule from the report.
-      if (std::ranges::count(build.findings.all(), Rule::kUnreadableFile, &Finding::rule) > 0)
-        missed_a_file_ = true;
-      for (const CompiledJob& job : build.jobs) {
-        for (const CompiledAction& action : job.actions)
-          files_[index].push_back(SummarizeAction(action, context_, has_moves_, pool));
-      }
-    });
-  }
-
-  // Adds the side's faults. What could not be read would pass for added or removed, so it fails.
-  absl::Status Finish(const SideRun& other, std::vector<Diagnostic>& faults,
-                      std::vector<Diagnostic>& why) {
-    absl::StatusOr<Report> report = pipeline_.Finish(/*strict=*/false, &other.pipeline_);
-    if (!report.ok()) return report.status();
-    const size_t known = why.size();
-    unread_ = report->summary.unread;
-    for (const Diagnostic& fault : report->diagnostics) {
-      if (has_moves_ && MayHidePool(fault)) unread_.push_back(fault.location.file);
-    }
-    // How busy the cluster is has nothing to do with the change.
-    std::erase_if(report->diagnostics,
-                  [](const Diagnostic& one) { return one.severity == Severity::kNote; });
-    for (Diagnostic& fault : report->diagnostics)
+  void Keep(Report report, std::vector<Diagnostic>& faults, std::vector<Diagnostic>& why) {
+    unread_.insert(report.summary.unread.begin(), report.summary.unread.end());
+    for (Diagnostic& fault : report.diagnostics) {
+      // How busy the cluster is has nothing to do with the change.
+      if (fault.severity == Severity::kNote) continue;
+      if (has_moves_ && MayHidePool(fault)) unread_.insert(fault.location.file);
       (fault.rule == Describe(Rule::kUnreadableFile).id ? why : faults).push_back(std::move(fault));
-    if (why.size() == known && !missed_a_file_) return absl::OkStatus();
-    return Unreadable(absl::DataLossError("some of its files or directories cannot be read"));
+    }
   }
 
-  const std::vector<std::string>& unread() const { return unread_; }
-  const Pipeline& pipeline() const { return pipeline_; }
-  const std::vector<std::vector<ActionSummary>>& files() const { return files_; }
-
- private:
   absl::Status Unreadable(const absl::Status& cause) const {
     return {cause.code(),
             absl::StrCat("cannot read the \"", name_, "\" side of the diff: ", cause.message())};
   }
 
   string_view name_;
-  const ClusterContext& context_;
   const bool has_moves_;
+  const bool sums_loads_;
   Pipeline pipeline_;
   std::vector<std::vector<ActionSummary>> files_;
-  std::vector<std::string> unread_;
-  std::atomic<bool> missed_a_file_ = false;
+  std::vector<FileWorkloads> workloads_;
+  std::map<const ClusterRun*, std::vector<Diagnostic>> faults_;
+  std::set<std::string> unread_;
 };
 
-void CompareActions(const SideRun& before, const SideRun& after, size_t old_faults, Diff& diff) {
+// A side's cluster is null if it lacks it.
+void CompareActions(std::array<std::pair<SideRun*, const ClusterRun*>, 2> sides, Diff& diff) {
   std::map<Subject, std::array<const ActionSummary*, 2>> pairs;
-  for (const SideRun* side : {&before, &after}) {
-    for (const std::vector<ActionSummary>& file : side->files()) {
-      for (const ActionSummary& action : file)
-        pairs[action.subject][side == &after ? 1 : 0] = &action;
+  size_t old_faults = 0;
+  for (size_t i = 0; i < sides.size(); ++i) {
+    const auto [side, cluster] = sides[i];
+    old_faults = diff.faults.size();
+    std::ranges::move(side->TakeFaults(cluster), std::back_inserter(diff.faults));
+    for (const size_t file :
+         cluster != nullptr ? std::span(cluster->files) : std::span<const size_t>()) {
+      for (const ActionSummary& action : side->actions(file)) pairs[action.subject][i] = &action;
     }
   }
   FaultMatcher matcher(diff.faults, old_faults);
@@ -171,137 +215,92 @@ absl::Status CheckMoves(const std::set<string_view>& declared, Diff& diff) {
   return absl::OkStatus();
 }
 
-// A fault in a file that clusters share is kept once.
-void AddCluster(const std::string& cluster, Diff part, Diff& all) {
-  const auto key = [](const Diagnostic& one) {
-    return std::tuple(one.location.file, one.location.line, one.location.column, one.rule,
-                      one.message, one.severity);
-  };
-  std::map<decltype(key({})), size_t> known;
-  for (size_t i = 0; i < all.faults.size(); ++i) known.emplace(key(all.faults[i]), i);
-  std::vector<size_t> places;
-  for (Diagnostic& fault : part.faults) {
-    const auto twin = known.find(key(fault));
-    places.push_back(twin != known.end() ? twin->second : all.faults.size());
-    if (twin == known.end()) all.faults.push_back(std::move(fault));
-  }
-  for (ActionDiff& action : part.actions) {
-    action.cluster = cluster;
-    for (const auto kind : {&ActionDiff::new_faults, &ActionDiff::old_faults,
-                            &ActionDiff::fixed_faults, &ActionDiff::new_warnings}) {
-      for (size_t& index : action.*kind) index = places[index];
-    }
-    all.actions.push_back(std::move(action));
-  }
-}
-
 class Comparer {
  public:
-  Comparer(const ProjectState& before, const ProjectState& after, const DiffOptions& options,
-           std::vector<Diagnostic>& why)
-      : before_{before}, after_{after}, options_(options), why_(why) {}
+  Comparer(const ProjectState& before, const ProjectState& after, const DiffOptions& options)
+      : options_(options),
+        same_tree_(before.inputs().soa_dir == after.inputs().soa_dir &&
+                   before.inputs().cluster == after.inputs().cluster),
+        old_side_("before", before, options, {}, !after.inputs().node_files.empty()),
+        new_side_("after", after, options, options.moves, !after.inputs().node_files.empty()) {}
 
-  absl::StatusOr<Diff> Compare() && {
-    for (Tree* tree : {&before_, &after_}) {
-      // The runs say why a tree cannot be read.
-      tree->clusters = tree->project.FindClusters(options_.selection).value_or(tree->clusters);
-      uncompared_.insert(tree->clusters.begin(), tree->clusters.end());
-    }
-    diff_.moves = options_.moves;
-    diff_.shows_secrets = options_.show_secrets;
+  absl::StatusOr<Diff> Compare(std::vector<Diagnostic>& why) && {
     absl::Status status =
-        options_.all_clusters && !uncompared_.empty() ? CompareAllClusters() : CompareOneCluster();
-    diff_.unread.assign(unread_.begin(), unread_.end());
-    if (status.ok()) status = CheckMoves(declared_pools_, diff_);
+        old_side_.Open(options_, options_.two_revisions || options_.all_clusters, why);
+    const bool may_have_gone = !old_side_.pipeline().files().empty() &&
+                               (options_.all_clusters || (options_.two_revisions && same_tree_));
+    if (status.ok()) status = new_side_.Open(options_, may_have_gone, why);
     if (!status.ok()) return status;
-    diff_.left_out.assign(uncompared_.begin(), uncompared_.end());
+    old_side_.Run(*diff_.settings);
+    new_side_.Run(*diff_.settings);
+    new_side_.CheckPeaksAgainst(old_side_);
+    status = old_side_.Finish(new_side_, options_.strict, why);
+    if (status.ok()) status = new_side_.Finish(old_side_, options_.strict, why);
+    if (!status.ok()) return status;
+
+    diff_.moves = options_.moves;
+    diff_.strict = new_side_.pipeline().first_cluster().context->IsStrict(options_.strict);
+    diff_.shows_secrets = options_.show_secrets;
+    diff_.target = options_.target;
+    diff_.unread.assign(new_side_.unread().begin(), new_side_.unread().end());
+    CompareClusters();
+    std::set<string_view> declared;
+    for (const auto& [name, cluster] : new_side_.pipeline().clusters())
+      AddDeclaredPools(*cluster.context, declared);
+    if (status = CheckMoves(declared, diff_); !status.ok()) return status;
     return std::move(diff_);
   }
 
  private:
-  struct Tree {
-    const ProjectState& project;
-    std::set<std::string> clusters;
-  };
-
-  absl::Status CompareAllClusters() {
-    for (const Tree* tree : {&before_, &after_}) {
-      // A tree that is not there would pass for one whose every job is added or removed.
-      if (absl::Status status = tree->project.FindClusters(options_.selection).status();
-          !status.ok())
-        return status;
+  void CompareClusters() {
+    std::set<std::string> compared;
+    std::set<std::string> left_out;
+    for (SideRun* side : {&old_side_, &new_side_}) {
+      for (const auto& [name, cluster] : side->pipeline().clusters()) compared.insert(name);
+      left_out.insert(side->pipeline().left_out().begin(), side->pipeline().left_out().end());
     }
-    absl::Status status = CheckSelection(after_.project, options_.selection, &before_.project);
-    if (!status.ok()) return status;
-    diff_.clusters.assign(uncompared_.begin(), uncompared_.end());
-    for (const std::string& cluster : diff_.clusters) {
-      const auto load = [&](const Tree& tree) {
-        return tree.clusters.contains(cluster) ? tree.project.LoadOneOfSeveral(cluster)
-                                               : tree.project.LoadBare(cluster, true);
-      };
-      status = RunSides(load(before_), load(after_), cluster);
-      if (!status.ok()) return status;
+    compared.erase("");
+    std::ranges::set_difference(left_out, compared, std::back_inserter(diff_.left_out));
+    if (!options_.all_clusters)
+      return AddCluster("", &old_side_.pipeline().first_cluster(),
+                        &new_side_.pipeline().first_cluster());
+    diff_.clusters.assign(compared.begin(), compared.end());
+    for (const std::string& name : compared)
+      AddCluster(name, old_side_.Find(name, 0), new_side_.Find(name, 0));
+  }
+
+  // A fault in a file that clusters share is kept once.
+  void AddCluster(const std::string& label, const ClusterRun* before, const ClusterRun* after) {
+    Diff part{.moves = diff_.moves, .strict = diff_.strict};
+    CompareActions({{{&old_side_, before}, {&new_side_, after}}}, part);
+    const size_t of_earlier_clusters = diff_.faults.size();
+    std::vector<size_t> places;
+    for (Diagnostic& fault : part.faults) {
+      const Location& at = fault.location;
+      const size_t twin =
+          known_
+              .try_emplace({at.file, at.line, at.column, fault.rule, fault.message, fault.severity},
+                           diff_.faults.size())
+              .first->second;
+      places.push_back(twin < of_earlier_clusters ? twin : diff_.faults.size());
+      if (twin >= of_earlier_clusters) diff_.faults.push_back(std::move(fault));
     }
-    return absl::OkStatus();
+    for (ActionDiff& action : part.actions) {
+      action.cluster = label;
+      for (const auto kind : {&ActionDiff::new_faults, &ActionDiff::old_faults,
+                              &ActionDiff::fixed_faults, &ActionDiff::new_warnings}) {
+        for (size_t& index : action.*kind) index = places[index];
+      }
+      diff_.actions.push_back(std::move(action));
+    }
   }
 
-  absl::Status CompareOneCluster() {
-    // A cluster's system config may come and go with its tron files.
-    const auto load = [&](const Tree& tree, const Tree& other) {
-      const std::string& cluster = tree.project.inputs().cluster;
-      const bool only_in_other =
-          cluster.empty() ? tree.clusters.empty() && !other.clusters.empty()
-                          : !tree.clusters.contains(cluster) && other.clusters.contains(cluster);
-      ProjectState::Loaded context = tree.project.Load(options_.selection);
-      if (!context.ok() && only_in_other && options_.two_revisions)
-        context = tree.project.LoadBare(cluster, /*one_of_several=*/false);
-      return context;
-    };
-    const ProjectState::Loaded before = load(before_, after_);
-    return before.ok() ? RunSides(before, load(after_, before_), "") : before.status();
-  }
-
-  absl::Status RunSides(const ProjectState::Loaded& before, const ProjectState::Loaded& after,
-                        const std::string& label) {
-    if (!before.ok() || !after.ok()) return before.ok() ? after.status() : before.status();
-    SideRun old_side("before", **before, {}, options_.show_secrets);
-    SideRun new_side("after", **after, options_.moves, options_.show_secrets);
-    absl::Status status = old_side.Open(options_.selection, options_.two_revisions, why_);
-    if (!status.ok()) return status;
-    const bool may_have_gone =
-        options_.two_revisions && !old_side.pipeline().files().empty() &&
-        before_.project.inputs().cluster == after_.project.inputs().cluster &&
-        before_.project.inputs().soa_dir == after_.project.inputs().soa_dir;
-    status = new_side.Open(options_.selection, may_have_gone, why_);
-    if (!status.ok()) return status;
-
-    Diff part{.moves = options_.moves, .strict = (*after)->IsStrict(options_.strict)};
-    old_side.Run(*diff_.settings);
-    new_side.Run(*diff_.settings);
-    status = old_side.Finish(new_side, part.faults, why_);
-    const size_t old_faults = part.faults.size();
-    if (status.ok()) status = new_side.Finish(old_side, part.faults, why_);
-    if (!status.ok()) return status;
-
-    CompareActions(old_side, new_side, old_faults, part);
-    diff_.strict = part.strict;
-    unread_.insert(new_side.unread().begin(), new_side.unread().end());
-    AddCluster(label, std::move(part), diff_);
-    AddDeclaredPools(*afters_.emplace_back(*after), declared_pools_);
-    uncompared_.erase(old_side.pipeline().cluster());
-    uncompared_.erase(new_side.pipeline().cluster());
-    return absl::OkStatus();
-  }
-
-  Tree before_;
-  Tree after_;
   const DiffOptions& options_;
-  std::vector<Diagnostic>& why_;
+  const bool same_tree_;
+  SideRun old_side_;
+  SideRun new_side_;
   Diff diff_;
-  std::set<std::string> uncompared_;
-  std::set<std::string> unread_;
-  std::vector<std::shared_ptr<const ClusterContext>> afters_;  // They own the names of the pools.
-  std::set<string_view> declared_pools_;
+  std::map<std::tuple<std::string, int, int, std::string, std::string, Severity>, size_t> known_;
 };
 
 }  // namespace
@@ -311,10 +310,21 @@ string_view StatusName(ActionDiff::Status status) {
   return kNames[static_cast<size_t>(status)];
 }
 
+string_view ReadinessName(Readiness readiness) {
+  constexpr std::array<string_view, 3> kNames = {"ready", "blocked", "unknown"};
+  return kNames[static_cast<size_t>(readiness)];
+}
+
 Comparison Compare(const ProjectState& before, const ProjectState& after,
                    const DiffOptions& options) {
   Comparison result;
-  result.diff = Comparer(before, after, options, result.diagnostics).Compare();
+  // A tree that is not there would pass for one whose every job is added or removed.
+  for (const ProjectState* side : {&before, &after}) {
+    const std::string& root = side->inputs().soa_dir;
+    if (options.all_clusters && side->files().Kind(root) != FileKind::kDirectory)
+      return {absl::NotFoundError(root + " is not a directory; name the tree with --soa-dir")};
+  }
+  result.diff = Comparer(before, after, options).Compare(result.diagnostics);
   if (!result.diff.ok()) return result;
   if (!options.show_secrets) {
     for (ActionDiff& action : result.diff->actions) {

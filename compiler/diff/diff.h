@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "compiler/diff/settings.h"
 #include "compiler/driver/project_state.h"
 #include "compiler/fit/fit.h"
+#include "compiler/judge/causes.h"
 #include "compiler/soa/resolve.h"
 
 namespace tronc {
@@ -21,13 +23,10 @@ struct Change {
   bool repeats = false;  // It only follows from another change, or from a fault.
 };
 
-// Why an action cannot run, or may not. Only `detail` has the action's own figures.
-struct Reason {
-  std::string text;
-  std::string repair;
-  std::string detail;
-  string_view rule;  // The one that reports the same, if any.
-};
+// Of an action that was moved to another pool.
+enum class Readiness : uint8_t { kReady, kBlocked, kUnknown };
+
+string_view ReadinessName(Readiness readiness);
 
 // Stands among zones for "nothing known limits them".
 inline constexpr const char* kAnyZone = "any zone";
@@ -60,12 +59,12 @@ struct ActionDiff {
   // What turning on `enable_tron_tsc` did to it, if that happened: "gain only the spread
   // constraint".
   std::string tsc_effect;
-  std::string only_zone;        // If that took all its other zones away.
-  std::vector<Reason> misfits;  // Why it can run on no node, or not on those that it gets.
-  // If it was moved to another pool: "ready", "blocked" or "unknown", and why unless it is ready.
-  string_view readiness;
+  std::string only_zone;       // If that took all its other zones away.
+  std::vector<Cause> misfits;  // Why it can run on no node, or not on those that it gets.
+  // If it was moved to another pool: whether it is ready, and why not.
+  std::optional<Readiness> readiness;
   std::string cause;
-  std::vector<Reason> doubts;     // Every reason for "unknown".
+  std::vector<Cause> doubts;      // Every reason for "unknown".
   bool images_unchecked = false;  // It was moved, and nothing tells what some image is built for.
 
   // The id, with the cluster if there is one.
@@ -84,6 +83,7 @@ struct Diff {
   std::vector<PoolMove> moves;
   bool strict = false;  // New warnings are regressions.
   bool shows_secrets = false;
+  const Target* target = nullptr;
   std::vector<std::string> notes;     // About the options.
   std::vector<std::string> clusters;  // If all were compared.
   std::vector<std::string> left_out;  // The clusters whose tron files were not.
@@ -95,6 +95,7 @@ struct Diff {
 
 struct DiffOptions {
   Selection selection;
+  const Target* target = nullptr;  // Null: what each side's settings say.
   std::vector<PoolMove> moves;
   bool show_secrets = false;
   bool all_clusters = false;

@@ -64,7 +64,7 @@ std::vector<size_t> FaultMatcher::TakeTwins(Sides& sides) const {
   return twins;
 }
 
-void FaultMatcher::Match(const Subject& subject, bool was_matched, ActionDiff& diff) {
+void FaultMatcher::Match(const Subject& subject, bool was_matched, bool is_new, ActionDiff& diff) {
   Sides all;
   for (const Subject& scope :
        std::set<Subject>{{subject.service}, {subject.service, subject.job}, subject}) {
@@ -82,9 +82,11 @@ void FaultMatcher::Match(const Subject& subject, bool was_matched, ActionDiff& d
   all.after.insert(all.after.end(), new_everywhere_.begin(), new_everywhere_.end());
   for (const size_t index : all.after) {
     const bool was_hidden = may_have_hidden && BreaksRule(faults_[index], Rule::kUnschedulable);
-    (was_hidden     ? diff.old_faults
-     : grave(index) ? diff.new_faults
-                    : diff.new_warnings)
+    // An action that ran, and now waits in vain, is as broken as one that has an error.
+    const bool starves = !is_new && FindRule(faults_[index].rule)->stage == Stage::kGraph;
+    (was_hidden                ? diff.old_faults
+     : grave(index) || starves ? diff.new_faults
+                               : diff.new_warnings)
         .push_back(index);
   }
 }

@@ -19,7 +19,7 @@ class FaultMatcher {
 
   // Takes the faults of the subject and of what contains it. A fault may have hidden that an action
   // was unschedulable, unless it `was_matched` against nodes.
-  void Match(const Subject& subject, bool was_matched, ActionDiff& diff);
+  void Match(const Subject& subject, bool was_matched, bool is_new, ActionDiff& diff);
   // The subjects with faults that no call of Match has taken.
   std::vector<Subject> Unclaimed() const;
 

@@ -70,7 +70,7 @@ DiffSummary Summarize(const Diff& diff) {
     if (action.images_unchecked) ++summary.unchecked_images;
     CountReach(action.before, action.cluster, &DiffSummary::Reach::before, summary);
     CountReach(action.after, action.cluster, &DiffSummary::Reach::after, summary);
-    if (!action.readiness.empty()) summary.moved[action.readiness].push_back(&action);
+    if (action.readiness) summary.moved[*action.readiness].push_back(&action);
   }
   return summary;
 }

@@ -10,7 +10,8 @@
 
 namespace tronc {
 
-inline constexpr std::array<string_view, 3> kReadinesses = {"ready", "blocked", "unknown"};
+inline constexpr std::array kReadinesses = {Readiness::kReady, Readiness::kBlocked,
+                                            Readiness::kUnknown};
 
 struct DiffSummary {
   struct ChangeGroup {
@@ -38,11 +39,11 @@ struct DiffSummary {
   std::vector<ChangeGroup> changes;  // The widest first, and none that repeats another.
   std::map<std::string, Actions> tsc_effects;
   Actions left_with_one_zone;
-  size_t unchecked_images = 0;           // Counts the moved actions that have one.
-  std::map<string_view, Actions> moved;  // By readiness.
+  size_t unchecked_images = 0;  // Counts the moved actions that have one.
+  std::map<Readiness, Actions> moved;
   std::map<std::string, std::map<std::string, Reach>> zones;  // By pool, then by zone.
 
-  size_t CountMoved(string_view readiness) const {
+  size_t CountMoved(Readiness readiness) const {
     return moved.contains(readiness) ? moved.at(readiness).size() : 0;
   }
   bool differs() const { return !added.empty() || !removed.empty() || changed > 0; }

@@ -2,15 +2,10 @@
 
 #include <algorithm>
 
-#include "compiler/admission/admission.h"
 #include "compiler/checks/checks.h"
-#include "compiler/judge/pod_images.h"
-#include "compiler/kube/api_rules.h"
-#include "compiler/kube/process_rules.h"
 #include "compiler/pod/patches.h"
 #include "compiler/soa/dependencies.h"
 #include "compiler/spark/driver.h"
-#include "compiler/spark/executor.h"
 #include "compiler/targets/workload.h"
 
 namespace tronc {
@@ -22,14 +17,31 @@ SparkReader SparkReaderOf(const Goal& goal) {
   return goal.target->for_tron ? SparkReader::kTron : SparkReader::kKubernetes;
 }
 
+const Target& LauncherOf(const Build& build) {
+  if (build.goal.target != nullptr) return *build.goal.target;
+  return build.service.master.launches_pods ? kTronByDefault : kPodTarget;
+}
+
+ImageNeed ImageNeedOf(Goal::Output output) {
+  if (output == Goal::Output::kNone) return ImageNeed::kNone;
+  return output == Goal::Output::kWritten ? ImageNeed::kAlways : ImageNeed::kIfAnyImages;
+}
+
 class ServiceBuilder {
  public:
-  ServiceBuilder(const ClusterContext& context, const Goal& goal, ServiceFiles& files, Build& build)
-      : context_(context),
-        goal_(goal),
+  ServiceBuilder(ServiceFiles& files, Build& build)
+      : context_(build.context),
+        goal_(build.goal),
+        launcher_(LauncherOf(build)),
         build_(build),
         findings_(build.findings),
-        policy_{files, context.system(), build.findings} {}
+        policy_{files, context_.system(), build.findings} {
+    for (const PoolMove& move : goal_.moves) build.closed_pools.emplace_back(move.from);
+    for (const Pool& pool :
+         launcher_.for_tron ? std::span(context_.system().pools) : std::span<const Pool>()) {
+      if (!pool.taints.empty()) build.closed_pools.push_back(pool.name.text());
+    }
+  }
 
   void Compile(const TronFile& file, const std::function<void()>& take_part) {
     constexpr size_t kPodsInPart = 256;
@@ -39,7 +51,7 @@ class ServiceBuilder {
     if (goal_.checks_policy && service.file.is_map()) CheckServicePolicy(service, file, policy_);
     if (goal_.target != nullptr && !goal_.for_tron() &&
         (!goal_.target->one_run || goal_.backfill != nullptr))
-      CheckOtherClusters(service, file, goal_.own_namespace || context_.has_own_system(), policy_);
+      CheckOtherClusters(service, file, goal_.own_namespace, policy_);
     StartPart();
     for (const Job& job : service.jobs) {
       if (take_part && pods_in_part_ >= kPodsInPart) {
@@ -65,13 +77,18 @@ class ServiceBuilder {
   }
 
   void EmitPart() {
-    const Emission emission{build_.service, build_.jobs, goal_.run,
-                            arena(),        findings_,   build_.objects};
-    if (goal_.target != nullptr) CheckLimits(*goal_.target, emission);
+    const Emission emission{build_.service,
+                            build_.jobs,
+                            goal_.run,
+                            arena(),
+                            findings_,
+                            build_.objects,
+                            goal_.output != Goal::Output::kNone};
+    if (goal_.target != nullptr || launcher_.for_tron) CheckLimits(launcher_, emission);
     if (goal_.backfill != nullptr) {
       for (size_t i = 0; i < build_.runs.size(); ++i) EmitRuns(build_.jobs[i], build_.runs[i]);
     } else {
-      (goal_.target != nullptr ? goal_.target->emit : EmitPods)(emission);
+      launcher_.emit(emission);
     }
     if (goal_.service_accounts) EmitServiceAccounts(emission, context_.system().spark.in_cluster);
     if (goal_.for_tron()) return;
@@ -120,7 +137,7 @@ class ServiceBuilder {
     for (const Run& run : runs) {
       const bool first = &run == runs.data();
       Findings repeated;
-      for (auto& [task, pod, fit, other_pods] : job.actions) {
+      for (auto& [task, pod, pods] : job.actions) {
         if (!first && pod.has_value())
           pod = ApplyPatches(BuildPod(task, run, arena(), repeated), task, arena(), repeated);
       }
@@ -131,100 +148,37 @@ class ServiceBuilder {
 
   CompiledAction CompileAction(const Job& job, const Action& action, const Run& run) {
     const Findings::Scope scope(findings_, action.subject, action.name.origin());
-    const PlanContext context{context_.system(), goal_.image, arena(), findings_,
-                              &context_.matcher()};
+    const PlanContext context{context_.system(), goal_.image,         arena(),
+                              findings_,         &context_.matcher(), build_.closed_pools};
     CompiledAction compiled{PlanTask(build_.service, job, action, context)};
     if (action.runs_on == Executor::kSpark)
       PlanSparkDriver(compiled.task, {context, goal_.run.kube_namespace, SparkReaderOf(goal_)});
     const Task& task = compiled.task;
     CheckActionLaunches(task, findings_);
-    if (goal_.target != nullptr && goal_.target->one_run && !run.last_success)
-      ReportUnknownLastSuccess(task, /*may_be_given=*/goal_.checks_policy, findings_);
+    if (goal_.output != Goal::Output::kNone && launcher_.one_run && !run.last_success)
+      ReportUnknownLastSuccess(task, /*may_be_given=*/goal_.output == Goal::Output::kPromised,
+                               findings_);
     CheckIgnoredKeys(action, *build_.service.profile, findings_);
     if (goal_.checks_policy && action.written.is_map()) CheckActionPolicy(task, policy_);
     if (!task.has_pod) return compiled;
 
-    const Node unpatched = BuildPod(task, run, arena(), findings_);
-    compiled.pod = ApplyPatches(unpatched, task, arena(), findings_);
+    const std::optional<Task> trons = launcher_.for_tron ? AsTronLaunches(task) : std::nullopt;
+    const Task& launched = trons ? *trons : task;
+    compiled.pod =
+        ApplyPatches(BuildPod(launched, run, arena(), findings_), launched, arena(), findings_);
     if (!IsFromPatch(MainContainer(compiled.pod)["image"], task))
-      CheckImage(task, goal_.images, findings_);
+      CheckImage(task, ImageNeedOf(goal_.output), findings_);
     CheckExpansion(task, compiled.pod, findings_);
-    Refusals refusals(findings_);
-    JudgeOwnPod(compiled, refusals);
-    if (task.spark_settings.has_value()) compiled.other_pods = {JudgeExecutors(task, refusals)};
-    if (context_.settings().SeverityOf(Rule::kPlacementUnknown) ||
-        std::ranges::count(goal_.warn, Rule::kPlacementUnknown) > 0) {
-      const Fit* worst = compiled.WorstFit();
-      const bool own = worst == compiled.fit.get();
-      ReportUnknownPlacement(worst, findings_, own ? "" : compiled.other_pods.front().name);
-    }
+    if (launched.devices.size() == task.devices.size()) CheckGpuUse(task, compiled.pod, findings_);
+    if (goal_.for_tron())
+      CheckObjectSize(compiled.pod, action.subject, /*applied=*/false, findings_);
+    compiled.pods = JudgeActionPods(compiled, launcher_, build_);
     return compiled;
-  }
-
-  void JudgeOwnPod(CompiledAction& compiled, Refusals& refusals) {
-    const Task& task = compiled.task;
-    const Node& pod = compiled.pod;
-    CheckPod(pod, /*is_template=*/false, refusals);
-    CheckProcesses(pod["spec"], findings_);
-    CheckGpuUse(task, pod, findings_);
-    CheckPodSecurity(pod, context_.system(), findings_);
-    if (goal_.for_tron()) CheckObjectSize(pod, task.action->subject, /*applied=*/false, findings_);
-    const Admission admission = AdmitPod(task, pod, refusals);
-    const std::vector<PodImage> images = ImagesOfOwnPod(compiled);
-    if (!admission.admitted || !admission.has_claims) {
-      compiled.fit = std::make_shared<const Fit>();
-    } else if (CanMatch(pod, task.placement.intact && pod.intact(), refusals)) {
-      compiled.fit = CheckFit(task, admission.pod, context_.matcher(),
-                              AreKnown(images, context_.images()), findings_);
-    }
-    CheckPodImages(images, compiled.fit.get(), context_.images(), findings_);
-  }
-
-  Admission AdmitPod(const Task& task, const Node& pod, const Refusals& refusals) {
-    if (context_.snapshot().objects.empty() || (refusals.any() && !HasValidNeeds(pod["spec"])))
-      return {pod};
-    ClusterObjects cluster(&context_.snapshot().objects);
-    const Node& kube_namespace = pod["metadata"]["namespace"];
-    if (goal_.service_accounts && (task.iam_role.has_value() || task.spark_settings.has_value())) {
-      const Node metadata =
-          arena().Map({{"name", task.service_account}, {"namespace", kube_namespace}});
-      cluster.Add(arena().Map({{"kind", "ServiceAccount"}, {"metadata", metadata}}));
-    }
-    return Admit(pod, kube_namespace, cluster, arena(), findings_);
-  }
-
-  // They share `refusals` with their driver, so a value that is in both pods is reported once.
-  OtherPod JudgeExecutors(const Task& task, Refusals& refusals) {
-    const auto [pod, pool, min, max, unseen_template, intact] =
-        BuildExecutorPod(task, goal_.run.kube_namespace,
-                         {context_.system(), goal_.image, arena(), findings_, &context_.matcher()});
-    OtherPod executors{"executors", pod, pool, min, max, unseen_template};
-    executors.image = ImageOfExecutors(task, arena());
-    const std::vector<PodImage> images = ImagesOfOtherPod(task, executors);
-    refusals.TurnTo(executors.name);
-    CheckPod(pod, /*is_template=*/false, refusals);
-    const Admission admission = AdmitPod(task, pod, refusals);
-    OtherPod admitted = executors;
-    admitted.pod = admission.pod;
-    if (!admission.admitted) {
-      executors.fit = std::make_shared<const Fit>();
-    } else if (CanMatch(pod, intact, refusals)) {
-      executors.fit = CheckFit(task, admitted, context_.matcher(),
-                               AreKnown(images, context_.images()), findings_);
-    }
-    CheckPodImages(images, executors.fit.get(), context_.images(), findings_, executors.name);
-    return executors;
-  }
-
-  // Not if the pod is not what the user meant, since a verdict on it would be a false alarm.
-  bool CanMatch(const Node& pod, bool intact, const Refusals& refusals) {
-    if (intact && (!refusals.any() || HasValidNeeds(pod["spec"]))) return true;
-    findings_.Skip(Rule::kUnschedulable, "a setting that it needs has a fault");
-    return false;
   }
 
   const ClusterContext& context_;
   const Goal& goal_;
+  const Target& launcher_;
   Build& build_;
   Findings& findings_;
   const PolicyContext policy_;
@@ -233,14 +187,18 @@ class ServiceBuilder {
 
 }  // namespace
 
-void BuildService(const ClusterContext& context, const Goal& goal, ServiceFiles& files,
-                  const TronFile& file, const FileSelection& selection, Build& build,
-                  const std::function<void()>& take_part) {
+void ReadService(ServiceFiles& files, const TronFile& file, const FileSelection& selection,
+                 Build& build) {
+  const SystemConfig& system = build.context.system();
   build.service = ResolveService(
       file, selection,
-      {files, context.system(), goal.moves, goal.context, build.arena, build.findings});
-  ResolveSparkDrivers(build.service, context.system(), build.findings);
-  ServiceBuilder(context, goal, files, build).Compile(file, take_part);
+      {files, system, build.goal.moves, build.goal.variables, build.arena, build.findings});
+  ResolveSparkDrivers(build.service, system, build.findings);
+}
+
+void BuildService(ServiceFiles& files, const TronFile& file, Build& build,
+                  const std::function<void()>& take_part) {
+  ServiceBuilder(files, build).Compile(file, take_part);
 }
 
 }  // namespace tronc

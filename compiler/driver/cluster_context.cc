@@ -1,6 +1,6 @@
 #include "compiler/driver/cluster_context.h"
 
-#include "compiler/driver/project_state.h"
+#include "compiler/targets/target.h"
 #include "system_config/load.h"
 #include "system_config/spark_site.h"
 
@@ -19,31 +19,26 @@ Triage ClusterContext::MakeTriage(TriagePolicy policy) const {
 }
 
 Report ClusterContext::Diagnose(const Findings& others, TriagePolicy policy) const {
+  policy.stages.Remove(Stage::kPlan);
   Triage triage = MakeTriage(std::move(policy));
   triage.Add(others);
-  Report report = std::move(triage).Finish(inputs_.threads);
-  // That setting shapes only the pods of actions.
-  std::erase_if(report.diagnostics,
-                [](const Diagnostic& one) { return one.rule == Describe(Rule::kTscUnset).id; });
-  return report;
-}
-
-absl::StatusOr<std::shared_ptr<const ClusterContext>> ClusterContext::Load(
-    Inputs inputs, std::shared_ptr<const FileSystem> files) {
-  return ProjectState(std::move(inputs), std::move(files)).Load();
+  return std::move(triage).Finish(inputs_.threads);
 }
 
 absl::StatusOr<std::shared_ptr<const ClusterContext>> ClusterContext::Read(
-    Inputs inputs, std::shared_ptr<const FileSystem> files, bool one_of_several,
-    bool has_own_system) {
+    Inputs inputs, std::shared_ptr<const FileSystem> files) {
   const auto context = std::make_shared<ClusterContext>();
-  context->one_of_several_ = one_of_several;
-  context->has_own_system_ = has_own_system;
+
   context->inputs_ = std::move(inputs);
   context->files_ = std::move(files);
 
   const Reader reader(*context->files_, context->sources_, context->arena_, context->findings_);
   context->settings_ = ReadSettings(reader, context->inputs_.soa_dir, context->findings_);
+  if (const Settings& settings = context->settings_;
+      settings.emit_origin && !ChooseTarget(settings.emit).ok()) {
+    context->findings_.Report(Rule::kInvalidValue, settings.emit_origin, "emit must be ",
+                              JoinWordsOf(AllTargets(), &Target::name, "or", AllTargets().size()));
+  }
   absl::StatusOr<SystemConfig> system =
       LoadSystemConfig(*context->files_, context->inputs_.system_config, context->inputs_.overrides,
                        context->sources_, context->arena_, context->findings_);

@@ -15,14 +15,9 @@ namespace tronc {
 // All that a run needs from the context team: settings, system config and nodes.
 class ClusterContext {
  public:
-  // Reads from `files` if that is given, and otherwise from where `inputs` says.
-  static absl::StatusOr<std::shared_ptr<const ClusterContext>> Load(
-      Inputs inputs, std::shared_ptr<const FileSystem> files = nullptr);
-
-  // Whether other clusters get runs of their own, so that a selector need match nothing here.
-  bool one_of_several() const { return one_of_several_; }
-  // Whether its system config is for this cluster alone.
-  bool has_own_system() const { return has_own_system_; }
+  // Takes inputs with nothing left to fill in.
+  static absl::StatusOr<std::shared_ptr<const ClusterContext>> Read(
+      Inputs inputs, std::shared_ptr<const FileSystem> files);
   // With the settings, the defaults and `{cluster}` filled in.
   const Inputs& inputs() const { return inputs_; }
   const FileSystem& files() const { return *files_; }
@@ -45,14 +40,6 @@ class ClusterContext {
   Report Diagnose(const Findings& others, TriagePolicy policy) const;
 
  private:
-  friend class ProjectState;
-
-  static absl::StatusOr<std::shared_ptr<const ClusterContext>> Read(
-      Inputs inputs, std::shared_ptr<const FileSystem> files, bool one_of_several,
-      bool has_own_system = false);
-
-  bool one_of_several_ = false;
-  bool has_own_system_ = false;
   Inputs inputs_;
   std::shared_ptr<const FileSystem> files_;
   Sources sources_;

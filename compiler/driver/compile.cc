@@ -26,7 +26,8 @@ absl::Status CheckOptions(const CompileOptions& options) {
   const auto must = [](string_view flag, string_view expected) {
     return absl::InvalidArgumentError(absl::StrCat(flag, " must be ", expected));
   };
-  if (!kDnsLabel.matches(options.kube_namespace)) return must("--namespace", kDnsLabel.expected);
+  if (!options.kube_namespace.empty() && !kDnsLabel.matches(options.kube_namespace))
+    return must("--namespace", kDnsLabel.expected);
   if (!options.run_suffix.empty() && !kDnsLabel.matches(options.run_suffix)) {
     return must("--run-suffix", kDnsLabel.expected);
   }
@@ -100,7 +101,8 @@ struct Written {
 };
 
 // `scratch` has grown to the size of a document, so each text is allocated once and exactly.
-Written WriteObject(const Object& object, const CompileOptions& options, std::string& scratch) {
+Written WriteObject(const Object& object, const CompileOptions& options, string_view own_namespace,
+                    std::string& scratch) {
   scratch.clear();
   if (options.format == Format::kJson) {
     AppendJson(object.node, scratch);
@@ -117,8 +119,7 @@ Written WriteObject(const Object& object, const CompileOptions& options, std::st
            .subject = id,
            .text = options.keep_text ? std::string() : scratch,
            .service = object.subject->service,
-           .other_namespace =
-               std::string(kube_namespace == options.kube_namespace ? "" : kube_namespace),
+           .other_namespace = std::string(kube_namespace == own_namespace ? "" : kube_namespace),
            .kept_as = options.keep_text ? options.keep_text(scratch) : 0},
           *object.subject};
 }
@@ -141,83 +142,133 @@ bool Falls(const Subject& subject, const std::set<Subject>& faulty) {
          faulty.contains({subject.service}) || faulty.contains({subject.service, subject.job});
 }
 
-// Each comes once, and before the pods that need it.
-void HoistServiceAccounts(std::vector<Document>& documents) {
-  const auto is_shared = [](const Document& document) { return IsSharedKind(document.kind); };
-  std::set<std::array<std::string, 3>> seen;
-  std::erase_if(documents, [&](const Document& one) {
-    return is_shared(one) && !seen.insert({one.kind, one.other_namespace, one.name}).second;
-  });
-  std::stable_partition(documents.begin(), documents.end(), is_shared);
+// Whether several jobs may need this one object.
+bool IsShared(const Document& document) {
+  return document.kind == "ServiceAccount" || document.kind == "Role" ||
+         document.kind == "RoleBinding";
 }
 
-}  // namespace
+// Each comes once, and before the pods that need it.
+void HoistServiceAccounts(std::vector<Document>& documents) {
+  std::set<std::array<std::string, 3>> seen;
+  std::erase_if(documents, [&](const Document& one) {
+    return IsShared(one) && !seen.insert({one.kind, one.other_namespace, one.name}).second;
+  });
+  std::stable_partition(documents.begin(), documents.end(), IsShared);
+}
 
-absl::StatusOr<Result> Compile(const ClusterContext& context, const CompileOptions& given) {
-  CompileOptions options = given;
-  if (options.kube_namespace.empty()) options.kube_namespace = context.kube_namespace();
-  const absl::StatusOr<const Target*> target = ChooseTarget(options.target);
-  if (!target.ok()) return target.status();
-  if (absl::Status status = CheckOptions(options); !status.ok()) return status;
-  const absl::StatusOr<std::unique_ptr<Backfill>> chosen = ChooseBackfill(options, **target);
-  if (!chosen.ok()) return chosen.status();
-  Backfill* const backfill = chosen->get();
-  const absl::StatusOr<LaunchVariables> variables =
-      ReadLaunchVariables(options.variables, **target);
-  if (!variables.ok()) return variables.status();
-  const absl::StatusOr<std::vector<Rule>> warn = FindRules(options.warn);
-  if (!warn.ok()) return warn.status();
-  Pipeline pipeline(context, {.target = *target,
-                              .images = ImageNeed::kAlways,
-                              .service_accounts = options.service_accounts,
-                              .run = ChooseRun(options, *variables),
-                              .own_namespace = !given.kube_namespace.empty(),
-                              .context = variables->context,
-                              .warn = *warn,
-                              .image = options.image,
-                              .backfill = backfill,
-                              .start_at = options.start_at,
-                              .in_parts = true});
-  if (absl::Status status = pipeline.Select(options.selection, Clusters::kOne); !status.ok())
-    return status;
-  std::vector<std::vector<Written>> by_file(pipeline.files().size());
-  std::vector<RunTally> tallies(by_file.size());
-  UnusedVariables unused(variables->context);
+// What is kept of a file.
+struct FileOutput {
+  std::vector<Written> written;
+  RunTally tally;
+};
+
+void TakeDocuments(const ClusterRun& cluster, std::span<FileOutput> files, Report report,
+                   Result& result) {
+  const std::set<Subject> faulty = FaultySubjects(report);
+  SetReport(std::move(report), result);
+  for (const size_t index : cluster.files) {
+    for (auto& [document, subject] : std::exchange(files[index].written, {})) {
+      if (!Falls(subject, faulty)) result.documents.push_back(std::move(document));
+    }
+  }
+  HoistServiceAccounts(result.documents);
+}
+
+// Each cluster's own system config may send it to the same place as another's.
+absl::Status CheckNamesDiffer(std::span<const Result> results,
+                              const std::map<std::string, ClusterRun>& clusters) {
+  std::map<std::array<string_view, 4>, const Result*> owners;
+  for (const Result& result : results.size() > 1 ? results : std::span<const Result>()) {
+    const string_view place = clusters.at(result.cluster).goal.run.kube_namespace;
+    for (const Document& one : result.documents) {
+      if (one.kind.empty() || IsShared(one)) continue;
+      const Result& owner =
+          *owners.try_emplace({result.compute_cluster, place, one.kind, one.name}, &result)
+               .first->second;
+      if (&owner == &result) continue;
+      return absl::FailedPreconditionError(absl::StrCat(
+          "the clusters ", owner.cluster, " and ", result.cluster, " both put the ", one.kind, " ",
+          one.name, " in the namespace ", place, " of ", result.compute_cluster, "; rename ",
+          one.subject, " in one of them, or give each its own namespace"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Result>> WriteEachCluster(Pipeline& pipeline,
+                                                     const CompileOptions& options,
+                                                     Backfill* backfill, UnusedVariables& unused) {
+  std::vector<FileOutput> files(pipeline.files().size());
   pipeline.Run([&](size_t index, const Build& build) {
-    tallies[index] = build.tally;
+    files[index].tally = build.tally;
     if (backfill != nullptr && build.last_part) backfill->Count(build.tally);
     unused.Note(build.service);
     std::string scratch;
     scratch.reserve(size_t{32} << 10);
     for (const Object& object : build.objects)
-      by_file[index].push_back(WriteObject(object, options, scratch));
+      files[index].written.push_back(
+          WriteObject(object, options, build.goal.run.kube_namespace, scratch));
   });
-  absl::StatusOr<Report> report = pipeline.Finish(context.IsStrict(options.strict));
-  if (!report.ok()) return report.status();
-
-  const std::set<Subject> faulty = FaultySubjects(*report);
-  Result result{
-      .cluster = pipeline.cluster(),
-      .compute_cluster = std::string(context.system().ComputeCluster(pipeline.cluster()))};
-  SetReport(*std::move(report), result);
-  if (backfill != nullptr) {
-    absl::StatusOr<std::vector<std::string>> notes =
-        backfill->Conclude(tallies, result.passed && !context.one_of_several());
+  absl::StatusOr<std::vector<Report>> reports = pipeline.FinishEach(options.strict);
+  if (!reports.ok()) return reports.status();
+  const bool passed = std::ranges::all_of(*reports, &Report::passed);
+  std::vector<Result> results;
+  for (const auto& [name, cluster] : pipeline.clusters()) {
+    Result& result = results.emplace_back(
+        Result{.cluster = name,
+               .compute_cluster = std::string(cluster.context->system().ComputeCluster(name))});
+    TakeDocuments(cluster, files, std::move((*reports)[results.size() - 1]), result);
+    if (!passed && !options.keep_going) result.documents.clear();
+    if (backfill == nullptr) continue;
+    std::vector<RunTally> tallies;
+    for (const size_t index : cluster.files) tallies.push_back(files[index].tally);
+    absl::StatusOr<std::vector<std::string>> notes = backfill->Conclude(tallies, passed);
     if (!notes.ok()) return notes.status();
     result.notes = *std::move(notes);
   }
-  if (!result.passed && !options.keep_going) return result;
-  if (absl::Status status = unused.Check();
-      !status.ok() && result.passed && !context.one_of_several())
+  absl::Status status = passed ? unused.Check() : absl::OkStatus();
+  status.Update(CheckNamesDiffer(results, pipeline.clusters()));
+  if (!status.ok()) return status;
+  return results;
+}
+
+}  // namespace
+
+absl::StatusOr<const Target*> TargetOf(const ProjectState& project, const CompileOptions& options) {
+  if (!options.target.empty()) return ChooseTarget(options.target);
+  return project.target() != nullptr ? project.target() : &kPodTarget;
+}
+
+absl::StatusOr<std::vector<Result>> Compile(const ProjectState& project,
+                                            const CompileOptions& options, Clusters clusters) {
+  const absl::StatusOr<const Target*> target = TargetOf(project, options);
+  if (!target.ok()) return target.status();
+  if (absl::Status status = CheckOptions(options); !status.ok()) return status;
+  const absl::StatusOr<std::unique_ptr<Backfill>> backfill = ChooseBackfill(options, **target);
+  if (!backfill.ok()) return backfill.status();
+  const absl::StatusOr<LaunchVariables> variables =
+      ReadLaunchVariables(options.variables, **target);
+  if (!variables.ok()) return variables.status();
+  const absl::StatusOr<std::vector<Rule>> warn = FindRules(options.warn);
+  if (!warn.ok()) return warn.status();
+
+  Pipeline pipeline(project,
+                    {.target = *target,
+                     .output = Goal::Output::kWritten,
+                     .service_accounts = options.service_accounts,
+                     .run = ChooseRun(options, *variables),
+                     .own_namespace = !options.kube_namespace.empty() && clusters == Clusters::kOne,
+                     .variables = variables->context,
+                     .warn = *warn,
+                     .image = options.image,
+                     .backfill = backfill->get(),
+                     .start_at = options.start_at,
+                     .in_parts = true});
+  if (absl::Status status = pipeline.Select(options.selection, clusters); !status.ok())
     return status;
-  for (std::vector<Written>& file : by_file) {
-    for (auto& [document, subject] : file) {
-      if (!Falls(subject, faulty)) result.documents.push_back(std::move(document));
-    }
-    file = std::vector<Written>();
-  }
-  if (options.service_accounts) HoistServiceAccounts(result.documents);
-  return result;
+  UnusedVariables unused(variables->context);
+  return WriteEachCluster(pipeline, options, backfill->get(), unused);
 }
 
 }  // namespace tronc

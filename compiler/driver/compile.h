@@ -1,15 +1,15 @@
 #pragma once
 
-#include "compiler/driver/cluster_context.h"
+#include "compiler/driver/coverage.h"
 #include "tronc/tronc.h"
 
 namespace tronc {
 
-absl::StatusOr<Result> Compile(const ClusterContext& context, const CompileOptions& given);
+// A result for each cluster. Unless `keep_going` is set, one that fails leaves none with documents.
+absl::StatusOr<std::vector<Result>> Compile(const ProjectState& project,
+                                            const CompileOptions& options, Clusters clusters);
 
-// Whether several jobs may need one and the same object of this kind.
-inline bool IsSharedKind(string_view kind) {
-  return kind == "ServiceAccount" || kind == "Role" || kind == "RoleBinding";
-}
+// The options', or else the settings', or else Pods.
+absl::StatusOr<const Target*> TargetOf(const ProjectState& project, const CompileOptions& options);
 
 }  // namespace tronc

@@ -7,13 +7,18 @@
 namespace tronc {
 namespace {
 
-absl::Status ChooseCluster(const ClusterContext& context, Clusters clusters, Coverage& coverage) {
+absl::Status ChooseCluster(const ProjectState& project, Clusters clusters, Coverage& coverage) {
+  if (clusters == Clusters::kAll) return absl::OkStatus();
   std::set<std::string> names;
   for (const TronFile& file : coverage.files) names.insert(file.cluster);
   const std::vector<std::string> found(names.begin(), names.end());
-  std::string& cluster = coverage.cluster = context.inputs().cluster;
+  std::string& cluster = coverage.cluster = project.inputs().cluster;
   if (cluster.empty() && clusters == Clusters::kEvery) return absl::OkStatus();
-  if (cluster.empty()) cluster = std::string(context.system().cluster.text());
+  if (cluster.empty() && !project.varies()) {
+    const ProjectState::Loaded context = project.Load("");
+    if (!context.ok()) return absl::InvalidArgumentError(context.status().message());
+    cluster = std::string((*context)->system().cluster.text());
+  }
   if (cluster.empty() && found.size() > 1) {
     return absl::InvalidArgumentError("the tree has the clusters " + JoinWords(found) +
                                       "; choose one with --cluster");
@@ -21,7 +26,7 @@ absl::Status ChooseCluster(const ClusterContext& context, Clusters clusters, Cov
   if (cluster.empty() && !found.empty()) cluster = found[0];
   std::ranges::remove_copy(found, std::back_inserter(coverage.left_out), cluster);
   std::erase_if(coverage.files, [&](const TronFile& file) { return file.cluster != cluster; });
-  if (!coverage.files.empty() || found.empty() || context.one_of_several()) return absl::OkStatus();
+  if (!coverage.files.empty() || found.empty()) return absl::OkStatus();
   return absl::NotFoundError(absl::StrCat("found no ", TronFileName(cluster),
                                           "; with --cluster, choose ", JoinWords(found, "or")));
 }
@@ -46,26 +51,25 @@ absl::Status NoFiles(const Workspace& workspace, const Findings& findings) {
 
 }  // namespace
 
-absl::StatusOr<Coverage> ChooseCoverage(Workspace& workspace, const ClusterContext& context,
-                                        const Selection& selection, Clusters clusters) {
+absl::Status ChooseCoverage(Workspace& workspace, const ProjectState& project,
+                            const Selection& selection, Clusters clusters, Coverage& coverage) {
   absl::StatusOr<std::vector<Selector>> selectors = ReadSelectors(selection);
   if (!selectors.ok()) return selectors.status();
-  Coverage coverage{.selectors = *std::move(selectors)};
+  coverage.selectors = *std::move(selectors);
   const std::vector<Selector> every_service = {{.service = "*"}};
   auto found =
       FindTronFiles(workspace, selection.files.empty() ? coverage.selectors : every_service,
-                    context.inputs().threads, coverage.findings);
+                    project.inputs().threads, coverage.findings);
   if (!found.ok()) return found.status();
   coverage.files = *std::move(found);
-  const absl::Status status = ChooseCluster(context, clusters, coverage);
+  const absl::Status status = ChooseCluster(project, clusters, coverage);
   // A changed file need not concern any job, and a selector gets an answer of its own.
-  if (!selection.files.empty() && absl::IsNotFound(status)) return coverage;
+  if (!selection.files.empty() && absl::IsNotFound(status)) return absl::OkStatus();
   if (!status.ok()) return status;
   const bool everything =
       selection.selectors.empty() && selection.services.empty() && selection.files.empty();
-  if (everything && coverage.files.empty() && !context.one_of_several())
-    return NoFiles(workspace, coverage.findings);
-  return coverage;
+  if (everything && coverage.files.empty()) return NoFiles(workspace, coverage.findings);
+  return absl::OkStatus();
 }
 
 }  // namespace tronc

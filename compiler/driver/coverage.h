@@ -3,16 +3,20 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "compiler/driver/cluster_context.h"
+#include "absl/status/status.h"
+#include "compiler/driver/project_state.h"
 #include "compiler/workspace/discovery.h"
+#include "compiler/workspace/selection.h"
 
 namespace tronc {
 
-// `kEvery` still means one cluster if the inputs name one.
-enum class Clusters : uint8_t { kOne, kEvery };
+enum class Clusters : uint8_t {
+  kOne,
+  kEvery,  // But only one, if the inputs or the settings name one.
+  kAll,
+};
 
-// The tron files that a run builds.
+// The tron files that a run builds, from its one listing of the tree.
 struct Coverage {
   std::vector<Selector> selectors;
   std::string cluster;  // Empty: every one.
@@ -22,7 +26,8 @@ struct Coverage {
   Findings findings;                  // About the directories.
 };
 
-absl::StatusOr<Coverage> ChooseCoverage(Workspace& workspace, const ClusterContext& context,
-                                        const Selection& selection, Clusters clusters);
+// NotFound says that there is nothing to build, and leaves a coverage with no files.
+absl::Status ChooseCoverage(Workspace& workspace, const ProjectState& project,
+                            const Selection& selection, Clusters clusters, Coverage& coverage);
 
 }  // namespace tronc

@@ -6,7 +6,8 @@
 
 #include "absl/strings/str_split.h"
 #include "compiler/checks/name_uses.h"
-#include "compiler/checks/triggers.h"
+#include "compiler/graph/triggers.h"
+#include "compiler/soa/master.h"
 #include "schema/base/parallel.h"
 
 namespace tronc {
@@ -17,9 +18,9 @@ struct Pipeline::Outcome {
   bool reads_changed_file = false;
   Findings findings;
   std::vector<NameUse> uses;
-  Triggers triggers;
+  JobGraph graph;
   const SourceFile* source = nullptr;  // Null if it could not be read.
-  std::string unread;                  // Its path, if its jobs are not known.
+  bool unread = false;                 // Its jobs are not known.
   Summary summary;
 
   void Keep(Build& build) {
@@ -32,178 +33,233 @@ struct Pipeline::Outcome {
     for (const Object& object : build.objects) NoteName(object, uses);
     if (!build.last_part) return;
     if (build.service.file.is_map()) source = build.service.name.origin().file;
-    if (!build.service.file.is_map() && !build.service.file.is_null()) unread = build.path;
+    unread = !build.service.file.is_map() && !build.service.file.is_null();
     findings = std::move(build.findings);
   }
 
   void Count(const CompiledAction& action) {
     ++summary.actions;
     if (!action.pod.has_value()) return;
-    CountVerdict(VerdictOf(action.WorstFit()), summary);
+    CountVerdict(action.verdict(), summary);
   }
 };
 
-bool Pipeline::ReachesPlatform() const {
-  const Inputs& inputs = context_.inputs();
+bool Pipeline::ReachesEveryService(const ClusterContext& context) const {
+  const Inputs& inputs = context.inputs();
   std::set<std::string> paths(inputs.node_files.begin(), inputs.node_files.end());
   paths.insert(
-      {workspace_.Path("", kSettingsFile), inputs.system_config, context_.settings().baseline});
-  for (const SourceFile* file : context_.sources().All()) paths.insert(file->path());
+      {workspace_.Path("", kSettingsFile), inputs.system_config, context.settings().baseline});
+  for (const SourceFile* file : context.sources().All()) paths.insert(file->path());
   paths.erase("");
   const bool outside = changed_->ReachConfigOutsideTree();
   return changed_->ReachAny(paths) || outside;
 }
 
-absl::Status Pipeline::Select(const Selection& selection, Clusters clusters) {
-  absl::StatusOr<Coverage> coverage = ChooseCoverage(workspace_, context_, selection, clusters);
-  if (!coverage.ok()) return coverage.status();
-  coverage_ = *std::move(coverage);
-  if (selection.files.empty()) return absl::OkStatus();
-  changed_.emplace(workspace_, selection.files);
-  if (ReachesPlatform()) coverage_.selectors.push_back({.service = "*"});
+absl::Status Pipeline::OpenCluster(const std::string& name, bool may_be_empty) {
+  ClusterRun& cluster = clusters_[name];
+  ProjectState::Loaded context =
+      name.empty() && project_.varies() ? project_.LoadBare() : project_.Load(name);
+  if (!context.ok() && may_be_empty && cluster.files.empty()) context = project_.LoadBare();
+  if (!context.ok()) return context.status();
+  cluster.context = *context;
+  cluster.goal = goal_;
+  if (goal_.target == nullptr) cluster.goal.target = project_.target();
+  if (goal_.run.kube_namespace.empty())
+    cluster.goal.run.kube_namespace = cluster.context->kube_namespace();
+  cluster.goal.own_namespace =
+      goal_.own_namespace || absl::StrContains(project_.inputs().system_config, kClusterHole);
+  if (changed_ && ReachesEveryService(*cluster.context))
+    coverage_.selectors.push_back({.service = "*", .cluster = project_.varies() ? name : ""});
   return absl::OkStatus();
 }
 
-bool Pipeline::BuildIfWanted(const TronFile& file, std::optional<Build>& build, Outcome& outcome,
-                             const std::function<void()>& take_part) {
+absl::Status Pipeline::Select(const Selection& selection, Clusters clusters, bool may_be_empty) {
+  absl::Status status = ChooseCoverage(workspace_, project_, selection, clusters, coverage_);
+  if (!status.ok() && !(may_be_empty && absl::IsNotFound(status))) return status;
+  if (!selection.files.empty()) changed_.emplace(workspace_, selection.files);
+  for (size_t i = 0; i < files().size(); ++i) clusters_[files()[i].cluster].files.push_back(i);
+  if (clusters_.empty()) clusters_.try_emplace(coverage_.cluster);
+  status = absl::OkStatus();
+  for (const auto& [name, cluster] : clusters_) {
+    if (status.ok()) status = OpenCluster(name, may_be_empty);
+  }
+  return status;
+}
+
+JobGraph Pipeline::ReadGraph(const TronFile& file, const ClusterRun& cluster) {
+  const std::vector<Selector> everything = {{.service = "*"}};
+  ServiceFiles files(workspace_);
+  Build build(*cluster.context, cluster.goal);  // Its faults are for a run that selects them.
+  ReadService(files, file, FileSelection(everything, file.service, file.cluster), build);
+  JobGraph graph;
+  if (!build.service.file.absent()) graph.Add(build.service, goal_.whole_graph);
+  return graph;
+}
+
+void Pipeline::BuildFile(size_t index, Outcome& outcome,
+                         absl::FunctionRef<void(size_t, Build&)> visit) {
+  const TronFile& file = files()[index];
+  const ClusterRun& cluster = clusters_.at(file.cluster);
+  std::optional<Build> build;
+  const std::function<void()> take_part = [&] {
+    if (outcome.wanted) visit(index, *build);
+    outcome.Keep(*build);
+  };
   // A tronfig is one document, and with changed files only the whole build shows if it is wanted.
-  const bool in_parts = goal_.in_parts && goal_.target != &kTronfigTarget && !changed_;
-  const auto build_with = [&](const std::vector<Selector>& selectors) {
+  const bool in_parts = goal_.in_parts && cluster.goal.target != &kTronfigTarget && !changed_;
+  const auto build_with = [&](const FileSelection& selection) {
     ServiceFiles files(workspace_);
-    build.emplace().path = workspace_.Path(file.service, TronFileName(file.cluster));
-    BuildService(context_, goal_, files, file, FileSelection(selectors, file.service, file.cluster),
-                 *build, in_parts ? take_part : nullptr);
+    ReadService(files, file, selection, build.emplace(*cluster.context, cluster.goal));
     matches_.Note(build->service);
-    if (goal_.checks_policy) outcome.triggers = FindTriggers(build->service, files);
+    if (goal_.checks_policy && outcome.graph.services.empty()) {
+      if (selection.whole()) outcome.graph.Add(build->service, goal_.whole_graph);
+      if (!selection.whole()) outcome.graph = ReadGraph(file, cluster);
+      for (const string_view service : outcome.graph.AwaitedServices())
+        files.DependOn(service, TronFileName(file.cluster));
+    }
+    BuildService(files, file, *build, in_parts ? take_part : nullptr);
     return changed_ && changed_->ReachAny(files.paths());
   };
+  const std::vector<Selector> everything = {{.service = "*"}};
   const FileSelection named(coverage_.selectors, file.service, file.cluster);
-  if (changed_) {
-    outcome.reads_changed_file = build_with({{.service = "*"}});
-    if (outcome.reads_changed_file || named.whole()) return true;
-    if (!named.any()) return false;
-  }
-  build_with(coverage_.selectors);
-  return true;
+  if (changed_) outcome.reads_changed_file = build_with({everything, file.service, file.cluster});
+  outcome.wanted = !changed_ || outcome.reads_changed_file || named.any();
+  if (!changed_ || (outcome.wanted && !outcome.reads_changed_file && !named.whole()))
+    build_with(named);
+  take_part();
 }
 
-void Pipeline::CheckAcrossFiles(std::span<Outcome> outcomes) {
-  std::map<string_view, std::vector<size_t>> by_cluster;
-  for (size_t i = 0; i < outcomes.size(); ++i) by_cluster[files()[i].cluster].push_back(i);
-  for (const auto& [cluster, indexes] : by_cluster) {
-    std::vector<FileUses> uses;
-    std::map<std::string, Triggers> triggers;
-    for (const size_t i : indexes) {
-      uses.push_back({outcomes[i].uses, outcomes[i].wanted});
-      if (!outcomes[i].wanted) outcomes[i].triggers.awaited.clear();
-      triggers.emplace(files()[i].service, std::move(outcomes[i].triggers));
+void Pipeline::Collect(size_t index, Outcome& outcome, ClusterRun& cluster) {
+  const TronFile& file = files()[index];
+  const FileSelection named(coverage_.selectors, file.service, file.cluster);
+  const bool all_jobs = outcome.reads_changed_file || named.whole();
+  for (JobGraph::Action& action : outcome.graph.actions)
+    action.selected = all_jobs || named.HasAction(action.subject.job, action.subject.action);
+  cluster.graph.Append(std::move(outcome.graph));
+  if (!outcome.wanted) return;
+  cluster.findings.Append(std::move(outcome.findings));
+  ++outcome.summary.files;
+  AddCounts(outcome.summary, cluster.summary);
+  if (outcome.unread)
+    cluster.summary.unread.push_back(workspace_.Path(file.service, TronFileName(file.cluster)));
+  if (all_jobs && outcome.source != nullptr) cluster.wholly_checked.push_back(outcome.source);
+}
+
+// The services that the selected ones wait for are read as they are needed, and theirs in turn.
+void Pipeline::CheckGraph(const std::string& name, ClusterRun& cluster) {
+  JobGraph& graph = cluster.graph;
+  if (graph.actions.empty()) return;
+  std::set<std::string, std::less<>> tried;
+  for (size_t known = 0; known < graph.actions.size();) {
+    std::vector<std::string> wanted;
+    for (const string_view service :
+         graph.AwaitedServices(std::exchange(known, graph.actions.size()))) {
+      if (!graph.services.contains(service) && tried.emplace(service).second)
+        wanted.emplace_back(service);
     }
-    CheckNameUses(uses, findings_);
-    CheckTriggers(std::move(triggers), cluster, workspace_, findings_);
+    for (const std::string& service : wanted) graph.Append(ReadGraph({service, name}, cluster));
   }
-}
-
-void Pipeline::AddDirectoryFindings() {
-  if (changed_) {
-    coverage_.findings.RemoveIf([&](const Finding& finding) {
-      return !changed_->Reach(finding.place.origin.file->path()) &&
-             !FileSelection(coverage_.selectors, finding.subject.service, "").any();
-    });
-  }
-  for (const Finding& finding : coverage_.findings.all()) {
-    if (finding.rule == Rule::kUnreadableFile)
-      summary_.unread.push_back(finding.place.origin.file->path());
-  }
-  findings_.Append(std::move(coverage_.findings));
+  graph.LinkTriggers();
+  ServiceFiles files(workspace_);
+  Findings told_already;
+  CheckTriggers(graph, {ReadMaster(files, name, told_already).found, goal_.with_followers},
+                cluster.findings);
 }
 
 void Pipeline::Run(absl::FunctionRef<void(size_t, Build&)> visit) {
   std::vector<Outcome> outcomes(files().size());
   std::atomic<size_t> done = 0;
-  ParallelFor(outcomes.size(), context_.inputs().threads, [&](size_t index) {
-    std::optional<Build> build;
-    outcomes[index].wanted = BuildIfWanted(files()[index], build, outcomes[index], [&] {
-      visit(index, *build);
-      outcomes[index].Keep(*build);
-    });
-    if (outcomes[index].wanted) visit(index, *build);
-    outcomes[index].Keep(*build);
-    if (context_.inputs().progress) context_.inputs().progress(++done, outcomes.size());
+  ParallelFor(outcomes.size(), project_.inputs().threads, [&](size_t index) {
+    BuildFile(index, outcomes[index], visit);
+    if (project_.inputs().progress) project_.inputs().progress(++done, outcomes.size());
   });
+  for (auto& [name, cluster] : clusters_) {
+    std::vector<FileUses> uses;
+    for (const size_t index : cluster.files) {
+      Collect(index, outcomes[index], cluster);
+      uses.push_back({outcomes[index].uses, outcomes[index].wanted});
+    }
+    CheckNameUses(uses, cluster.findings);
+    CheckGraph(name, cluster);
+  }
   for (size_t i = 0; i < outcomes.size(); ++i) {
-    Outcome& outcome = outcomes[i];
-    const TronFile& file = files()[i];
-    if (!outcome.wanted) continue;
-    findings_.Append(std::move(outcome.findings));
-    ++summary_.files;
-    if (!outcome.unread.empty()) summary_.unread.push_back(outcome.unread);
-    for (const auto count :
-         {&Summary::actions, &Summary::possible, &Summary::unknown, &Summary::impossible})
-      summary_.*count += outcome.summary.*count;
-    if (outcome.reads_changed_file)
-      coverage_.selectors.push_back({.service = file.service, .cluster = file.cluster});
-    const bool all_jobs = outcome.reads_changed_file ||
-                          FileSelection(coverage_.selectors, file.service, file.cluster).whole();
-    if (all_jobs && outcome.source != nullptr) wholly_checked_.push_back(outcome.source);
+    if (outcomes[i].reads_changed_file)
+      coverage_.selectors.push_back({.service = files()[i].service, .cluster = files()[i].cluster});
   }
-  AddDirectoryFindings();
-  CheckAcrossFiles(outcomes);
+  if (!changed_) return;
+  coverage_.findings.RemoveIf([&](const Finding& finding) {
+    return !changed_->Reach(finding.place.origin.file->path()) &&
+           !FileSelection(coverage_.selectors, finding.subject.service, "").any();
+  });
 }
 
-absl::Status Pipeline::CheckUnreadFile(const std::string& path) const {
-  if (workspace_.files().Kind(path) == FileKind::kMissing)
-    return absl::NotFoundError(path + " does not exist");
-  const std::filesystem::path file = workspace_.files().Identity(path);
-  if (ClusterOfFile(file.filename().string()) &&
-      NormalPath(file.parent_path().parent_path()) !=
-          workspace_.files().Identity(workspace_.root())) {
-    return absl::InvalidArgumentError(path + " is not in a service's directory of " +
-                                      workspace_.root() + "; name its tree with --soa-dir");
+// Fails if a file that was named, and that nothing reads, must be a slip.
+absl::Status Pipeline::AddPassedOver(Summary& summary) const {
+  // A flag is seen at each use, but a setting that narrows every run is soon forgotten.
+  const std::string& cluster = coverage_.cluster;
+  for (const std::string& other : left_out()) {
+    if (cluster == clusters_.begin()->second.context->settings().cluster)
+      summary.skipped.push_back({TronFileName(other), ".tronc.ini sets cluster = " + cluster});
   }
-  return absl::OkStatus();
-}
-
-absl::Status Pipeline::AddUnreadFiles(Summary& summary) const {
-  for (const std::string& path : changed_->Unread()) {
-    absl::Status status = context_.one_of_several() ? absl::OkStatus() : CheckUnreadFile(path);
-    if (!status.ok()) return status;
+  for (const std::string& path : changed_ ? changed_->Unread() : std::vector<std::string>()) {
+    if (workspace_.files().Kind(path) == FileKind::kMissing)
+      return absl::NotFoundError(path + " does not exist");
+    const std::filesystem::path file = workspace_.files().Identity(path);
+    if (ClusterOfFile(file.filename().string()) &&
+        NormalPath(file.parent_path().parent_path()) !=
+            workspace_.files().Identity(workspace_.root())) {
+      return absl::InvalidArgumentError(path + " is not in a service's directory of " +
+                                        workspace_.root() + "; name its tree with --soa-dir");
+    }
     summary.skipped.push_back({path, changed_->WhyUnread(path)});
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<Report> Pipeline::Finish(bool strict, const Pipeline* other) {
-  absl::Status status;
-  if (!context_.one_of_several())
-    status = matches_.Check(workspace_, cluster(), other != nullptr ? &other->matches_ : nullptr);
-  if (!status.ok()) return status;
-  const bool upstreams = goal_.for_tron() || goal_.target == &kPodTarget;
-  Triage triage =
-      context_.MakeTriage({.policy = goal_.checks_policy,
-                           .output = goal_.target != nullptr || !goal_.checks_policy,
-                           .for_tron = goal_.for_tron(),
-                           .own_output = context_.system().plain() || !upstreams,
-                           .pending_warns = goal_.target == nullptr && !goal_.checks_policy,
-                           .strict = strict,
-                           .show_secrets = goal_.show_secrets,
-                           .warn = goal_.warn});
-  triage.Add(findings_);
-  if (goal_.checks_policy) triage.AddUnusedSuppressions(wholly_checked_);
+Report Pipeline::Conclude(ClusterRun& cluster, bool strict) {
+  const Goal& goal = cluster.goal;
+  const ClusterContext& context = *cluster.context;
+  const bool upstreams = goal.for_tron() || goal.target == &kPodTarget;
+  Triage triage = context.MakeTriage(
+      {.stages = goal.stages,
+       .policy = goal.checks_policy,
+       .output = goal.output != Goal::Output::kNone || !goal.checks_policy,
+       .for_tron = goal.for_tron(),
+       .own_output = context.system().plain() || !upstreams,
+       .pending_warns = goal.output == Goal::Output::kNone && !goal.checks_policy,
+       .strict = context.IsStrict(strict),
+       .show_secrets = goal.show_secrets,
+       .warn = goal.warn});
+  triage.Add(cluster.findings);
+  triage.Add(coverage_.findings);
+  if (goal.checks_policy) triage.AddUnusedSuppressions(cluster.wholly_checked);
   for (const RuleInfo& rule : AllRules()) {
-    if (triage.Checked(rule.rule)) checked_rules_.insert(rule.rule);
+    if (!triage.Checked(rule.rule)) unchecked_rules_.insert(rule.rule);
   }
-  Report report = std::move(triage).Finish(context_.inputs().threads);
-  summary_.skipped = std::move(report.summary.skipped);
-  report.summary = summary_;
-  // A flag is seen at each use, but a setting that narrows every run is soon forgotten.
-  for (const std::string& other : coverage_.left_out) {
-    if (!context_.one_of_several() && cluster() == context_.settings().cluster)
-      report.summary.skipped.push_back(
-          {TronFileName(other), ".tronc.ini sets cluster = " + cluster()});
+  Report report = std::move(triage).Finish(project_.inputs().threads);
+  cluster.summary.skipped = std::move(report.summary.skipped);
+  report.summary = cluster.summary;
+  for (const Finding& finding : coverage_.findings.all()) {
+    if (finding.rule == Rule::kUnreadableFile)
+      report.summary.unread.push_back(finding.place.origin.file->path());
   }
-  if (changed_) status = AddUnreadFiles(report.summary);
-  if (!status.ok()) return status;
   return report;
+}
+
+absl::StatusOr<std::vector<Report>> Pipeline::FinishEach(bool strict, const Pipeline* other) {
+  absl::Status status =
+      matches_.Check(workspace_, coverage_.cluster, other != nullptr ? &other->matches_ : nullptr);
+  if (!status.ok()) return status;
+  std::vector<Report> reports;
+  for (auto& [name, cluster] : clusters_) reports.push_back(Conclude(cluster, strict));
+  if (status = AddPassedOver(reports.front().summary); !status.ok()) return status;
+  return reports;
+}
+
+absl::StatusOr<Report> Pipeline::Finish(bool strict) {
+  absl::StatusOr<std::vector<Report>> reports = FinishEach(strict);
+  if (!reports.ok()) return reports.status();
+  return MergeReports(*std::move(reports));
 }
 
 Subject Pipeline::FindSubject(string_view id) const {
@@ -221,7 +277,7 @@ bool Pipeline::Covers(const Subject& subject, string_view in_cluster) const {
   const auto matches = [](string_view glob, string_view part) {
     return part.empty() ? glob == "*" : MatchesGlob(glob, part);
   };
-  if (!cluster().empty() && cluster() != in_cluster) return false;
+  if (!coverage_.cluster.empty() && coverage_.cluster != in_cluster) return false;
   return std::ranges::any_of(coverage_.selectors, [&](const Selector& selector) {
     return (selector.cluster.empty() || selector.cluster == in_cluster) &&
            matches(selector.service, subject.service) && matches(selector.job, subject.job) &&

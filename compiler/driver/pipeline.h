@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,66 +11,78 @@
 #include "compiler/driver/build.h"
 #include "compiler/driver/coverage.h"
 #include "compiler/driver/selector_matches.h"
+#include "compiler/graph/job_graph.h"
 #include "compiler/workspace/changed_files.h"
 
 namespace tronc {
 
-// The one run that every command makes: builds each selected tron file in parallel, then checks
-// across them. Call Select, Run and Finish, in that order.
+// What a run keeps for one cluster.
+struct ClusterRun {
+  std::shared_ptr<const ClusterContext> context;
+  Goal goal;
+  std::vector<size_t> files;  // Indexes in Pipeline::files.
+  JobGraph graph;             // Only if the goal checks policy.
+  Findings findings;          // A command may add its own before Finish.
+  Summary summary;
+  std::vector<const SourceFile*> wholly_checked;
+};
+
+// The one run that every command makes: lists the tree, builds each selected tron file of each
+// cluster in parallel, then checks across them. Call Select, Run and Finish, in that order.
 class Pipeline {
  public:
-  Pipeline(const ClusterContext& context, Goal goal)
-      : context_(context),
+  Pipeline(const ProjectState& project, Goal goal)
+      : project_(project),
         goal_(std::move(goal)),
-        workspace_(context.files(), context.inputs().soa_dir) {
-    if (goal_.run.kube_namespace.empty()) goal_.run.kube_namespace = context.kube_namespace();
-  }
+        workspace_(project.files(), project.inputs().soa_dir) {}
 
-  absl::Status Select(const Selection& selection, Clusters clusters);
+  // With `may_be_empty`, a cluster that has no jobs is no fault, and needs no system config.
+  absl::Status Select(const Selection& selection, Clusters clusters, bool may_be_empty = false);
+
   const std::vector<TronFile>& files() const { return coverage_.files; }
-  const std::string& cluster() const { return coverage_.cluster; }
-  bool one_of_several() const { return context_.one_of_several(); }
+  const std::vector<std::string>& left_out() const { return coverage_.left_out; }
+  // By name. There is always one, though it may have no files and no name.
+  std::map<std::string, ClusterRun>& clusters() { return clusters_; }
+  ClusterRun& first_cluster() { return clusters_.begin()->second; }
 
   // `visit` gets each file's index and result, on any thread, and must copy what it keeps. With
   // `Goal::in_parts` it may get several results for a file, in order.
   void Run(absl::FunctionRef<void(size_t, Build&)> visit);
 
-  // What the caller has found in the results.
-  void Add(Findings findings) { findings_.Append(std::move(findings)); }
-
-  // Fails for a selector or a file that has matched nothing, here or in `other`.
-  absl::StatusOr<Report> Finish(bool strict, const Pipeline* other = nullptr);
+  // A report for each cluster. Fails for a selector or a file that has matched nothing, here or in
+  // `other`.
+  absl::StatusOr<std::vector<Report>> FinishEach(bool strict, const Pipeline* other = nullptr);
+  // The same as one.
+  absl::StatusOr<Report> Finish(bool strict);
 
   // After Finish: whether the run would have found a breach of the rule, and whether it checked
   // the subject. An empty cluster stands for all of them.
-  bool Checked(Rule rule) const { return checked_rules_.contains(rule); }
+  bool Checked(Rule rule) const { return !unchecked_rules_.contains(rule); }
   bool Covers(const Subject& subject, string_view cluster) const;
+
   // Splits an id, in which the service's name may have dots too.
   Subject FindSubject(string_view id) const;
-  // Fails if a file that was named, and that nothing reads, must be a slip. Finish asks this,
-  // unless the context is one of several.
-  absl::Status CheckUnreadFile(const std::string& path) const;
 
  private:
   struct Outcome;
 
-  bool ReachesPlatform() const;
-  bool BuildIfWanted(const TronFile& file, std::optional<Build>& build, Outcome& outcome,
-                     const std::function<void()>& take_part);
-  void CheckAcrossFiles(std::span<Outcome> outcomes);
-  void AddDirectoryFindings();
-  absl::Status AddUnreadFiles(Summary& summary) const;
+  absl::Status OpenCluster(const std::string& name, bool may_be_empty);
+  bool ReachesEveryService(const ClusterContext& context) const;
+  void BuildFile(size_t index, Outcome& outcome, absl::FunctionRef<void(size_t, Build&)> visit);
+  void Collect(size_t index, Outcome& outcome, ClusterRun& cluster);
+  JobGraph ReadGraph(const TronFile& file, const ClusterRun& cluster);
+  void CheckGraph(const std::string& name, ClusterRun& cluster);
+  Report Conclude(ClusterRun& cluster, bool strict);
+  absl::Status AddPassedOver(Summary& summary) const;
 
-  const ClusterContext& context_;
+  const ProjectState& project_;
   Goal goal_;
   Workspace workspace_;
   Coverage coverage_;
   SelectorMatches matches_{coverage_.selectors};
   std::optional<ChangedFiles> changed_;
-  std::vector<const SourceFile*> wholly_checked_;
-  std::set<Rule> checked_rules_;
-  Findings findings_;
-  Summary summary_;
+  std::map<std::string, ClusterRun> clusters_;
+  std::set<Rule> unchecked_rules_;
 };
 
 }  // namespace tronc

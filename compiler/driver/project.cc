@@ -18,14 +18,13 @@ Project Project::Load(Inputs inputs) {
   Project project;
   project.project_ = std::make_shared<const ProjectState>(std::move(inputs));
   // Read now what can be. The project keeps a failure for each later call.
-  if (!project.project_->needs_cluster()) project.project_->Load().IgnoreError();
+  if (!project.project_->needs_cluster()) project.project_->LoadNamed().IgnoreError();
   return project;
 }
 
 Result Project::Compile(const CompileOptions& options) const {
-  const ProjectState::Loaded platform = project_->Load(options.selection);
-  if (!platform.ok()) return OrFailure(platform.status());
-  return OrFailure(tronc::Compile(**platform, options));
+  absl::StatusOr<std::vector<Result>> results = tronc::Compile(*project_, options, Clusters::kOne);
+  return results.ok() ? std::move(results->front()) : OrFailure(results.status());
 }
 
 Result Project::Validate(const ValidateOptions& options) const {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "compiler/targets/target.h"
 #include "compiler/workspace/discovery.h"
 #include "schema/base/text.h"
 
@@ -27,13 +28,12 @@ class DiskWithReplay : public Disk {
 };
 
 // Each context reports the settings' faults.
-void ApplySettings(const FileSystem& files, Inputs& inputs) {
+Settings ApplySettings(const FileSystem& files, Inputs& inputs) {
   constexpr const char* kPaastaDirectory = "/etc/paasta";
   Sources sources;
   Arena arena;
   Findings faults;
-  const Settings settings =
-      ReadSettings(Reader(files, sources, arena, faults), inputs.soa_dir, faults);
+  Settings settings = ReadSettings(Reader(files, sources, arena, faults), inputs.soa_dir, faults);
   if (inputs.cluster.empty()) inputs.cluster = settings.cluster;
   if (inputs.system_config.empty()) inputs.system_config = settings.system_config;
   if (inputs.system_config.empty() && files.Kind(kPaastaDirectory) == FileKind::kDirectory)
@@ -44,6 +44,7 @@ void ApplySettings(const FileSystem& files, Inputs& inputs) {
   if (inputs.threads <= 0) inputs.threads = settings.threads;
   inputs.overrides.insert(inputs.overrides.begin(), settings.overrides.begin(),
                           settings.overrides.end());
+  return settings;
 }
 
 Inputs InputsOfCluster(Inputs inputs, const std::string& cluster) {
@@ -67,11 +68,12 @@ std::shared_ptr<const FileSystem> MakeDiskWithReplay() {
 ProjectState::ProjectState(Inputs inputs, std::shared_ptr<const FileSystem> files)
     : inputs_(std::move(inputs)), files_(std::move(files)) {
   if (files_ == nullptr && inputs_.files) files_ = std::make_shared<MemoryFiles>(*inputs_.files);
-  shared_files_ = files_ != nullptr ? files_ : MakeDiskWithReplay();
-  if (files_ == nullptr) files_ = std::make_shared<Disk>();
+  const bool on_disk = files_ == nullptr;
+  if (on_disk) files_ = std::make_shared<Disk>();
   inputs_.files.reset();
   inputs_.soa_dir = NormalPath(inputs_.soa_dir);
-  ApplySettings(*files_, inputs_);
+  target_ = ChooseTarget(ApplySettings(*files_, inputs_).emit).value_or(nullptr);
+  if (on_disk && varies()) files_ = MakeDiskWithReplay();
 }
 
 bool ProjectState::varies() const {
@@ -93,10 +95,10 @@ absl::StatusOr<std::set<std::string>> ProjectState::FindClusters(const Selection
   return clusters;
 }
 
-ProjectState::Loaded ProjectState::Load(const Selection& selection) const {
-  if (!needs_cluster()) return LoadOnce(inputs_.cluster, /*one_of_several=*/false);
-  const auto clusters = FindClusters(selection).value_or(std::set<std::string>());
-  if (clusters.size() == 1) return LoadOnce(*clusters.begin(), /*one_of_several=*/false);
+ProjectState::Loaded ProjectState::LoadNamed() const {
+  if (!needs_cluster()) return Load(inputs_.cluster);
+  const auto clusters = FindClusters({}).value_or(std::set<std::string>());
+  if (clusters.size() == 1) return Load(*clusters.begin());
   return absl::InvalidArgumentError(absl::StrCat(
       "the path of the system config or the snapshot has {cluster}, and ",
       clusters.empty() ? "no tron file names one"
@@ -105,24 +107,14 @@ ProjectState::Loaded ProjectState::Load(const Selection& selection) const {
       "; choose one with --cluster"));
 }
 
-ProjectState::Loaded ProjectState::LoadOneOfSeveral(const std::string& cluster) const {
-  return LoadOnce(cluster, /*one_of_several=*/true);
+ProjectState::Loaded ProjectState::LoadBare() const {
+  return ClusterContext::Read({.soa_dir = inputs_.soa_dir, .threads = inputs_.threads}, files_);
 }
 
-ProjectState::Loaded ProjectState::LoadBare(const std::string& cluster, bool one_of_several) const {
-  return ClusterContext::Read(
-      {.soa_dir = inputs_.soa_dir, .cluster = cluster, .threads = inputs_.threads}, files_,
-      one_of_several);
-}
-
-ProjectState::Loaded ProjectState::LoadOnce(const std::string& cluster, bool one_of_several) const {
+ProjectState::Loaded ProjectState::Load(const std::string& cluster) const {
   const std::lock_guard lock(mutex_);
-  const auto [context, is_new] = platforms_.try_emplace({cluster, one_of_several});
-  if (is_new) {
-    context->second = ClusterContext::Read(InputsOfCluster(inputs_, cluster),
-                                           one_of_several ? shared_files_ : files_, one_of_several,
-                                           absl::StrContains(inputs_.system_config, kClusterHole));
-  }
+  const auto [context, is_new] = contexts_.try_emplace(varies() ? cluster : "");
+  if (is_new) context->second = ClusterContext::Read(InputsOfCluster(inputs_, cluster), files_);
   return context->second;
 }
 

@@ -14,11 +14,13 @@ namespace tronc {
 inline constexpr const char* kClusterHole = "{cluster}";
 std::string FillCluster(string_view path, string_view cluster);
 
-// For several platforms that may name one pipe, which can be read only once.
+// For several clusters that may name one pipe, which can be read only once.
 std::shared_ptr<const FileSystem> MakeDiskWithReplay();
 
-// A tree and its settings, before a cluster is chosen. Each context is read once, when it is
-// first asked for. Safe to share between threads.
+struct Target;
+
+// What a Project holds: a tree and its settings, before a cluster is chosen. Each context is read
+// once, when it is first asked for. Safe to share between threads.
 class ProjectState {
  public:
   using Loaded = absl::StatusOr<std::shared_ptr<const ClusterContext>>;
@@ -28,6 +30,10 @@ class ProjectState {
 
   // With the settings and the defaults filled in, but not `{cluster}`.
   const Inputs& inputs() const { return inputs_; }
+  const FileSystem& files() const { return *files_; }
+  // What the settings say launches the jobs. Null if they do not.
+  const Target* target() const { return target_; }
+
   // In place of the images file that the inputs or the settings name. Empty: none. Call it before
   // any context is loaded.
   void UseImages(std::string path) { inputs_.images = std::move(path); }
@@ -37,21 +43,18 @@ class ProjectState {
   // Those for which a selected service has a tron file.
   absl::StatusOr<std::set<std::string>> FindClusters(const Selection& selection) const;
 
+  Loaded Load(const std::string& cluster) const;
   // For the cluster that the inputs name. If the paths need one, the tree's only cluster will do.
-  Loaded Load(const Selection& selection = {}) const;
-  // For one of several runs. Together they must pass CheckSelection.
-  Loaded LoadOneOfSeveral(const std::string& cluster) const;
+  Loaded LoadNamed() const;
   // With no system config and no snapshot, which a cluster that has no jobs need not have.
-  Loaded LoadBare(const std::string& cluster, bool one_of_several) const;
+  Loaded LoadBare() const;
 
  private:
-  Loaded LoadOnce(const std::string& cluster, bool one_of_several) const;
-
   Inputs inputs_;
   std::shared_ptr<const FileSystem> files_;
-  std::shared_ptr<const FileSystem> shared_files_;  // The same, for several platforms.
+  const Target* target_ = nullptr;
   mutable std::mutex mutex_;
-  mutable std::map<std::pair<std::string, bool>, Loaded> platforms_;
+  mutable std::map<std::string, Loaded> contexts_;
 };
 
 }  // namespace tronc

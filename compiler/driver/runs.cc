@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_join.h"
+#include "compiler/soa/dependencies.h"
 #include "schema/base/text.h"
 
 namespace tronc {
@@ -169,9 +170,8 @@ absl::StatusOr<std::vector<std::string>> Backfill::Conclude(std::span<const RunT
 
 absl::flat_hash_set<const Action*> ActionsFrom(string_view start, const Job& job,
                                                Findings& findings) {
-  absl::flat_hash_map<string_view, std::vector<const Action*>> dependants;
   absl::flat_hash_set<const Action*> kept;
-  std::vector<const Action*> pending;
+  const Action* first = nullptr;
   std::vector<std::string> names;
   for (const Action& action : job.actions) {
     if (action.cleanup) {
@@ -179,11 +179,9 @@ absl::flat_hash_set<const Action*> ActionsFrom(string_view start, const Job& job
       continue;
     }
     names.emplace_back(action.name.text());
-    if (action.name.text() == start) pending.push_back(&action);
-    for (const Node& name : action.prerequisites.items())
-      dependants[name.text()].push_back(&action);
+    if (action.name.text() == start) first = &action;
   }
-  if (pending.empty()) {
+  if (first == nullptr) {
     constexpr size_t kMostActionsNamed = 10;
     findings
         .Report(Rule::kCannotEmit, job.written.KeyOrigin("actions"), "has no action ", Quote(start),
@@ -193,13 +191,8 @@ absl::flat_hash_set<const Action*> ActionsFrom(string_view start, const Job& job
               ", or do not select this job");
     return {};
   }
-  while (!pending.empty()) {
-    const Action* action = pending.back();
-    pending.pop_back();
-    if (!kept.insert(action).second) continue;
-    const std::vector<const Action*>& next = dependants[action->name.text()];
-    pending.insert(pending.end(), next.begin(), next.end());
-  }
+  kept.insert(first);
+  VisitDependants(job, *first, [&](const Action& next) { return kept.insert(&next).second; });
   return kept;
 }
 

@@ -5,7 +5,7 @@
 
 namespace tronc {
 
-// One run covers every cluster, unless each has a platform of its own.
+// Of every cluster, unless the inputs name one.
 absl::StatusOr<Result> Validate(const ProjectState& project, const ValidateOptions& options);
 
 }  // namespace tronc

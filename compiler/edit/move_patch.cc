@@ -57,8 +57,8 @@ class MovePatcher {
  private:
   void SortActions() {
     for (const ActionDiff& action : dry_run_.actions) {
-      if (action.readiness.empty()) continue;
-      if (action.readiness != "ready") {
+      if (!action.readiness) continue;
+      if (action.readiness != Readiness::kReady) {
         result_.not_ready.push_back(&action);
         continue;
       }
@@ -158,6 +158,7 @@ class MovePatcher {
     const Comparison actual =
         Compare(project_, ProjectState(project_.inputs(), WithPatches(files_, result_.files)),
                 {.selection = services,
+                 .target = dry_run_.target,
                  .show_secrets = dry_run_.shows_secrets,
                  .all_clusters = !dry_run_.clusters.empty(),
                  .strict = dry_run_.strict});

@@ -36,35 +36,47 @@ void AddRequirements(const Placement& placement, Explanation& explanation) {
   }
 }
 
-// A patch may add to what the plan decided, or take it away, so the pod has the last word.
-void FollowPatches(const CompiledAction& compiled, std::vector<Explanation::Demand>& requirements) {
+bool IsSameDemand(const Explanation::Demand& a, const Explanation::Demand& b) {
+  return std::tie(a.key, a.op, a.values) == std::tie(b.key, b.op, b.values);
+}
+
+// A patch or admission may add to what the plan decided, or take it away, so the pod has the last
+// word.
+void FollowPod(const JudgedPod& pod, std::vector<Explanation::Demand>& requirements) {
   const std::vector<Explanation::Demand> planned = std::exchange(requirements, {});
-  const PodView view = PodView::FromSpec(compiled.pod["spec"]);
+  const PodView& view = pod.view;
   for (const std::vector<Need>& needs : view.alternatives) {
     for (const Need& need : needs) {
       if (need.kind != Need::Kind::kLabel && need.kind != Need::Kind::kName) continue;
       Explanation::Demand demand = DescribeChoice({need});
       demand.source = "pod";
-      const auto own = std::ranges::find(planned, demand.text, &Explanation::Demand::text);
-      if (std::ranges::count(requirements, demand.text, &Explanation::Demand::text) == 0)
+      const auto is_same = [&](const Explanation::Demand& other) {
+        return IsSameDemand(demand, other);
+      };
+      const auto own = std::ranges::find_if(planned, is_same);
+      if (std::ranges::none_of(requirements, is_same))
         requirements.push_back(own != planned.end() ? *own : demand);
     }
   }
   if (view.alternatives.size() > 1)
     requirements.push_back({"whatever one of its node affinity terms requires", "pod",
-                            LineOf(compiled.pod["spec"].KeyOrigin("affinity"))});
+                            LineOf(pod.admitted["spec"].KeyOrigin("affinity"))});
+}
+
+bool IsAsPlanned(const CompiledAction& compiled) {
+  return compiled.task.patches.empty() &&
+         compiled.pods.front().admitted["spec"] == compiled.pod["spec"];
 }
 
 void AddResources(const CompiledAction& compiled, std::vector<Explanation::Demand>& others) {
-  if (compiled.task.patches.empty()) {
+  if (IsAsPlanned(compiled)) {
     for (const auto& [resource, amount] :
          MainContainer(compiled.pod)["resources"]["limits"].entries())
       others.push_back({absl::StrCat(amount.text(), " ", resource.text()), "resources",
                         LineOf(amount.origin())});
     return;
   }
-  const PodView view = PodView::FromSpec(compiled.pod["spec"]);
-  for (const Need& need : view.alternatives[0]) {
+  for (const Need& need : compiled.pods.front().view.alternatives[0]) {
     if (need.kind == Need::Kind::kResource && need.key.text() != "pods")
       others.push_back({need.ToString(), "resources", LineOf(need.origin)});
   }
@@ -72,13 +84,14 @@ void AddResources(const CompiledAction& compiled, std::vector<Explanation::Deman
 
 void AddOtherDemands(const CompiledAction& compiled, std::vector<Explanation::Demand>& others) {
   const Task& task = compiled.task;
-  const Node& spec = compiled.pod["spec"];
+  const Node& spec = compiled.pods.front().admitted["spec"];
   AddResources(compiled, others);
   for (const Node& toleration : spec["tolerations"].items()) {
     others.push_back({absl::StrCat("tolerates ", toleration["key"].Or("any taint").text()),
                       "tolerations", LineOf(toleration.origin())});
   }
   for (const Placement::Preference& preference : task.placement.preferences) {
+    if (spec["affinity"].absent()) break;
     for (const Requirement& one : preference.requirements) {
       others.push_back(
           {"prefers " + one.ToString(), "node_selectors_preferred", LineOf(one.origin)});
@@ -100,11 +113,14 @@ OtherPodExplanation::Texts CopyTexts(const Node& map) {
   return texts;
 }
 
-void AddDemands(const OtherPod& other, PodExplanation& explanation) {
-  const Node& spec = other.pod["spec"];
+const Node& ResourcesOf(const JudgedPod& pod) {
+  return pod.written["spec"]["containers"].items().front()["resources"];
+}
+
+void AddDemands(const JudgedPod& other, PodExplanation& explanation) {
+  const Node& spec = other.admitted["spec"];
   const Origin pool = other.pool.origin();
-  const PodView view = PodView::FromSpec(spec);
-  for (const Need& need : view.alternatives[0]) {
+  for (const Need& need : other.view.alternatives[0]) {
     if (need.kind != Need::Kind::kLabel) continue;
     const std::string value(need.values.items()[0].text());
     explanation.requirements.push_back({need.ToString(),
@@ -114,7 +130,7 @@ void AddDemands(const OtherPod& other, PodExplanation& explanation) {
                                         OperatorName(need.op),
                                         {value}});
   }
-  for (const auto& [resource, amount] : other.container()["resources"]["requests"].entries()) {
+  for (const auto& [resource, amount] : ResourcesOf(other)["requests"].entries()) {
     explanation.others.push_back(
         {absl::StrCat(amount.text(), " ", resource.text()), "resources", LineOf(amount.origin())});
   }
@@ -128,12 +144,12 @@ void AddDemands(const OtherPod& other, PodExplanation& explanation) {
   }
 }
 
-OtherPodExplanation ExplainOtherPod(const OtherPod& other) {
-  const Node& spec = other.pod["spec"];
-  const Node& resources = other.container()["resources"];
+OtherPodExplanation ExplainOtherPod(const JudgedPod& other) {
+  const Node& spec = other.written["spec"];
+  const Node& resources = ResourcesOf(other);
   OtherPodExplanation explanation{{.pool = std::string(other.pool.text()), .fit = other.fit}};
-  explanation.name = other.name;
-  explanation.kube_namespace = std::string(other.pod["metadata"]["namespace"].text());
+  explanation.name = other.role;
+  explanation.kube_namespace = std::string(other.kube_namespace.text());
   explanation.service_account = std::string(spec["serviceAccountName"].text());
   explanation.runtime_class = std::string(spec["runtimeClassName"].text());
   explanation.node_selector = CopyTexts(spec["nodeSelector"]);
@@ -159,20 +175,21 @@ void ExplainJob(const CompiledJob& job, absl::Time now, std::vector<Explanation>
   const std::vector<std::string> runs = NextRunsOf(*job.job, now);
   for (const CompiledAction& compiled : job.actions) {
     const Action& action = *compiled.task.action;
-    Explanation& explanation = explanations.emplace_back(
-        Explanation{{.pool = std::string(action.pool.text()), .fit = compiled.fit}});
+    Explanation& explanation =
+        explanations.emplace_back(Explanation{{.pool = std::string(action.pool.text())}});
     explanation.id = std::string(action.id);
     explanation.line = LineOf(action.name.origin());
     explanation.has_pod = compiled.pod.has_value();
-    explanation.overall = VerdictOf(compiled.WorstFit());
+    explanation.overall = compiled.verdict();
     explanation.next_runs = runs;
     explanation.enabled = !job.job->enabled.is_false();
     explanation.time_zone = job.job->zone.name;
     if (!explanation.has_pod) continue;
     AddRequirements(compiled.task.placement, explanation);
-    if (!compiled.task.patches.empty()) FollowPatches(compiled, explanation.requirements);
+    explanation.fit = compiled.pods.front().fit;
+    if (!IsAsPlanned(compiled)) FollowPod(compiled.pods.front(), explanation.requirements);
     AddOtherDemands(compiled, explanation.others);
-    for (const OtherPod& other : compiled.other_pods)
+    for (const JudgedPod& other : compiled.started_pods())
       explanation.other_pods.push_back(ExplainOtherPod(other));
   }
 }
@@ -194,9 +211,9 @@ void ListNeeds(const PodView& pod, PodExplanation& explanation) {
   }
 }
 
-absl::StatusOr<Explanations> Explain(const ClusterContext& context, const Selection& selection,
-                                     absl::Time now) {
-  Pipeline pipeline(context, {});
+absl::StatusOr<Explanations> Explain(const ProjectState& project, const Selection& selection,
+                                     const Target* target, absl::Time now) {
+  Pipeline pipeline(project, {.target = target});
   if (absl::Status status = pipeline.Select(selection, Clusters::kOne); !status.ok()) return status;
   std::vector<std::vector<Explanation>> by_file(pipeline.files().size());
   pipeline.Run([&](size_t index, const Build& build) {
@@ -204,7 +221,7 @@ absl::StatusOr<Explanations> Explain(const ClusterContext& context, const Select
   });
   absl::StatusOr<Report> report = pipeline.Finish(/*strict=*/false);
   if (!report.ok()) return report.status();
-  Explanations all{.report = *std::move(report)};
+  Explanations all{.report = *std::move(report), .context = pipeline.first_cluster().context};
   for (std::vector<Explanation>& file : by_file)
     std::ranges::move(file, std::back_inserter(all.actions));
   return all;

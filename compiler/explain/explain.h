@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/driver/cluster_context.h"
+#include "compiler/driver/project_state.h"
 #include "compiler/fit/fit.h"
 
 namespace tronc {
@@ -68,9 +69,10 @@ void ListNeeds(const PodView& pod, PodExplanation& explanation);
 struct Explanations {
   std::vector<Explanation> actions;
   Report report;
+  std::shared_ptr<const ClusterContext> context;  // Each Fit refers to its snapshot.
 };
 
-absl::StatusOr<Explanations> Explain(const ClusterContext& context, const Selection& selection,
-                                     absl::Time now);
+absl::StatusOr<Explanations> Explain(const ProjectState& project, const Selection& selection,
+                                     const Target* target, absl::Time now);
 
 }  // namespace tronc

@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
-#include "compiler/admission/admission.h"
-#include "compiler/checks/checks.h"
 #include "compiler/cluster/snapshot.h"
+#include "compiler/driver/project_state.h"
 #include "compiler/fit/matcher.h"
-#include "compiler/fit/obstacles.h"
-#include "compiler/judge/long_runs.h"
-#include "compiler/judge/pod_images.h"
-#include "compiler/judge/provisioning.h"
+#include "compiler/judge/judge.h"
 #include "compiler/kube/manifest_shapes.h"
 #include "compiler/kube/pod_view.h"
 #include "compiler/kube/workload_rules.h"
@@ -49,14 +45,8 @@ Manifest AdmitManifest(const Node& object, Arena& arena, Findings& findings) {
   return manifest;
 }
 
-struct Destination {
-  const ClusterContext& context;
-  const ClusterObjects& cluster;  // With the manifests themselves.
-  string_view kube_namespace;
-};
-
-CheckedObject PlaceManifest(const Manifest& manifest, const Destination& to, Arena& arena,
-                            Findings& findings) {
+CheckedObject PlaceManifest(const Manifest& manifest, string_view default_namespace,
+                            const JudgeContext& context, Findings& findings) {
   const string_view kind = WorkloadKind(manifest.object);
   CheckedObject checked{.kind = manifest.kind,
                         .name = manifest.name,
@@ -65,34 +55,21 @@ CheckedObject PlaceManifest(const Manifest& manifest, const Destination& to, Are
   if (!checked.valid || !checked.has_pod) return checked;
   const Origin origin = ManifestOrigin(manifest.object);
   const Findings::Scope scope(findings, manifest.subject, origin);
-  const Node kube_namespace =
-      manifest.object["metadata"]["namespace"].UnlessEmpty().Or(to.kube_namespace);
-  const Admission admission =
-      Admit(PodTemplateOf(manifest.object), kube_namespace, to.cluster, arena, findings);
+  const Node& spec = manifest.object["spec"];
+  Refusals refusals(findings);
+  const JudgedPod pod = JudgePod(
+      {.written = PodTemplateOf(manifest.object),
+       .kube_namespace =
+           manifest.object["metadata"]["namespace"].UnlessEmpty().Or(default_namespace),
+       .state = PodRequest::State::kValid,
+       .daemon = kind == "DaemonSet",
+       .images = ImagesOfPod(PodTemplateOf(manifest.object)),
+       .time_limit = TimeLimit::Of(spec).OrShorter(TimeLimit::Of(spec["jobTemplate"]["spec"])),
+       .circumstances = {origin.file}},
+      context, refusals);
   // A workload is admitted even if its pods never will be.
-  if (kind == "Pod") checked.valid = admission.admitted;
-  const std::vector<PodImage> images = ImagesOfPod(PodTemplateOf(manifest.object));
-  const ImageCatalog& catalog = to.context.images();
-  if (!admission.admitted || !admission.has_claims) {
-    CheckPodImages(images, nullptr, catalog, findings);
-    return checked;
-  }
-
-  const bool daemon = kind == "DaemonSet";
-  // The snapshot may hold the DaemonSet's own pods, which must not count against it.
-  const PodView pod =
-      daemon ? PodView::FromSpec(admission.pod["spec"], daemon) : PodView::FromPod(admission.pod);
-  checked.fit = to.context.matcher().Match(pod);
-  CheckPodImages(images, checked.fit.get(), catalog, findings);
-  // A DaemonSet that matches no node makes no pod, so nothing is left Pending.
-  if (daemon) return checked;
-  if (checked.verdict() == Verdict::kImpossible)
-    ReportUnschedulable(pod, *checked.fit, origin.file, findings);
-  AdviseOnFit(pod, *checked.fit, AreKnown(images, catalog), findings);
-  CheckNewNodes(admission.pod["spec"], pod, *checked.fit, to.context.snapshot(), findings);
-  CheckLongRun(manifest.object, pod, *checked.fit, findings);
-  ReportNoRoom(pod, *checked.fit, findings);
-  ReportUnknownPlacement(checked.fit.get(), findings);
+  if (kind == "Pod") checked.valid = !pod.refused;
+  if (!pod.stuck) checked.fit = pod.fit;
   return checked;
 }
 
@@ -134,7 +111,7 @@ absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std:
     return absl::InvalidArgumentError("standard input can be read only once");
   }
   const absl::StatusOr<std::shared_ptr<const ClusterContext>> loaded =
-      ClusterContext::Load(std::move(inputs));
+      ProjectState(std::move(inputs)).LoadNamed();
   if (!loaded.ok()) return loaded.status();
   const ClusterContext& context = **loaded;
   Sources sources;
@@ -147,9 +124,10 @@ absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std:
   ManifestCheck check{.context = *loaded};
   ClusterObjects cluster(&context.snapshot().objects);
   for (const Manifest& manifest : *manifests) cluster.Add(manifest.object, kube_namespace);
+  const JudgeContext judge{context.matcher(), cluster, context.images(), arena,
+                           context.settings().SeverityOf(Rule::kPlacementUnknown).has_value()};
   for (const Manifest& manifest : *manifests)
-    check.objects.push_back(
-        PlaceManifest(manifest, {context, cluster, kube_namespace}, arena, findings));
+    check.objects.push_back(PlaceManifest(manifest, kube_namespace, judge, findings));
   check.report = context.Diagnose(findings, {.policy = true, .strict = context.IsStrict(strict)});
   check.report.summary.files = paths.size();
   for (const CheckedObject& object : check.objects) {

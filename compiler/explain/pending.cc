@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
-#include "compiler/admission/admission.h"
 #include "compiler/cluster/pod_terms.h"
+#include "compiler/judge/judge.h"
 #include "compiler/kube/workload_rules.h"
 #include "system_config/profile.h"
 
@@ -75,11 +75,11 @@ State StateOfFit(const Fit& fit, const ClusterSnapshot& snapshot) {
   return fit.node_count > 0 ? State::kNoRoom : State::kUnknown;
 }
 
-State StateOfWorkload(const Node& object, const Admission& admission, const Findings& findings,
+State StateOfWorkload(const Node& object, const JudgedPod& pod, const Findings& findings,
                       const WorkloadExplanation& explanation, const ClusterSnapshot& snapshot) {
   if (!EndingOf(object).empty()) return State::kFinished;
   if (!explanation.node.empty()) return State::kBound;
-  if (!admission.admitted) return State::kRefused;
+  if (pod.refused) return State::kRefused;
   if (explanation.verdict() == Verdict::kImpossible) return State::kUnschedulable;
   if (object["spec"]["suspend"].is_true()) return State::kSuspended;
   if (!explanation.gates.empty()) return State::kGated;
@@ -89,24 +89,29 @@ State StateOfWorkload(const Node& object, const Admission& admission, const Find
 }
 
 // `existing` is the pod as the snapshot has it, if it does.
-void PlaceWorkload(const Admission& admission, const Node& existing, const ClusterContext& context,
-                   Arena& arena, Findings& findings, WorkloadExplanation& explanation) {
-  const Node& spec = admission.pod["spec"];
-  const bool bound = HasNode(existing);
+JudgedPod JudgeWorkload(const Node& object, const Node& existing, const ClusterContext& context,
+                        Arena& arena, Findings& findings) {
+  Node pod = existing.Or(PodTemplateOf(object));
   // Of a pod that has a node, the question that is left is where else it could run.
-  const Node pod = bound ? arena.With(existing, {{"spec", arena.With(spec, {{"nodeName", {}}})}})
-                         : admission.pod;
-  const PodView view = PodView::FromPod(pod);
-  explanation.pool = std::string(spec["nodeSelector"][context.system().pool_label.text()].text());
-  if (view.has_own_scheduler) explanation.scheduler = std::string(spec["schedulerName"].text());
-  ListNeeds(view, explanation);
-  if (!admission.admitted || !admission.has_claims) {
-    explanation.fit = std::make_shared<Fit>();
-    return;
-  }
-  explanation.fit = Matcher(context.system(), context.snapshot(), existing).Match(view);
-  if (!bound && explanation.verdict() == Verdict::kImpossible)
-    ReportUnschedulable(view, *explanation.fit, spec.origin().file, findings);
+  if (HasNode(existing))
+    pod = arena.With(pod, {{"spec", arena.With(pod["spec"], {{"nodeName", {}}})}});
+  const Matcher matcher(context.system(), context.snapshot(), existing);
+  Refusals refusals(findings);
+  JudgedPod judged = JudgePod(
+      {.written = pod,
+       .kube_namespace = object["metadata"]["namespace"].UnlessEmpty().Or("default"),
+       .state = existing.has_value() ? PodRequest::State::kAdmitted : PodRequest::State::kValid,
+       .images = ImagesOfPod(pod),
+       .circumstances = {pod["spec"].origin().file}},
+      {matcher, context.snapshot().objects, context.images(), arena}, refusals);
+  // Advice is no reason for the state, and the explanation has its own account of the room.
+  findings.RemoveIf([&](const Finding& one) {
+    const RuleInfo& rule = Describe(one.rule);
+    return one.rule == Rule::kNoRoomNow ||
+           (one.rule == Rule::kUnschedulable && HasNode(existing)) ||
+           (rule.stage == Stage::kScheduling && rule.severity != Severity::kError);
+  });
+  return judged;
 }
 
 // They are the answer, so no setting may hide one.
@@ -119,7 +124,6 @@ std::vector<Diagnostic> AllDiagnostics(const Findings& findings) {
 
 WorkloadExplanation ExplainWorkload(const WorkloadName& name, const Node& object,
                                     const ClusterContext& context, Arena& arena) {
-  const ClusterObjects& cluster = context.snapshot().objects;
   WorkloadExplanation explanation;
   explanation.kind = name.kind;
   explanation.name = name.name;
@@ -134,12 +138,13 @@ WorkloadExplanation ExplainWorkload(const WorkloadName& name, const Node& object
   Findings findings;
   const Subject subject{absl::StrCat(name.kind, "/", name.name)};
   const Findings::Scope scope(findings, subject, object["metadata"]["name"].origin());
-  const Node kube_namespace = object["metadata"]["namespace"].UnlessEmpty().Or("default");
-  const Admission admission =
-      existing.has_value() ? Revisit(existing, kube_namespace, cluster, arena, findings)
-                           : Admit(PodTemplateOf(object), kube_namespace, cluster, arena, findings);
-  PlaceWorkload(admission, existing, context, arena, findings, explanation);
-  explanation.state = StateOfWorkload(object, admission, findings, explanation, context.snapshot());
+  const JudgedPod pod = JudgeWorkload(object, existing, context, arena, findings);
+  const Node& spec = pod.admitted["spec"];
+  explanation.pool = std::string(spec["nodeSelector"][context.system().pool_label.text()].text());
+  if (pod.view.has_own_scheduler) explanation.scheduler = std::string(spec["schedulerName"].text());
+  explanation.fit = pod.fit;
+  ListNeeds(pod.view, explanation);
+  explanation.state = StateOfWorkload(object, pod, findings, explanation, context.snapshot());
   if (explanation.state == State::kFinished) {
     explanation.phase = std::string(EndingOf(object));
   } else {

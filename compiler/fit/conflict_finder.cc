@@ -86,6 +86,8 @@ ConflictFinder::Needs ConflictFinder::Minimize(Needs conflict, const Needs& orde
 }
 
 ConflictFinder::Needs ConflictFinder::FindConflict(const Needs& all, const PodView& pod) const {
+  // What other pools' nodes lack is beside the point if this one has none.
+  if (matcher_.NamesPool(*all[0]) && !matcher_.MayReach({all[0]}, pod)) return {all[0]};
   Needs conflict = Minimize(all, all, pod);
   if (std::ranges::none_of(conflict, IsTaints)) return conflict;
   // Those may be another pool's taints. With the pool dropped last, the conflict is its own.

@@ -31,9 +31,7 @@ Fit MatchWithDeviceTolerations(const PodView& pod, const Node& enabled,
   return {.verdict = Verdict::kUnknown,
           .nodes = bare.nodes,
           .rejections = bare.rejections,
-          .doubts = {"it does not tolerate the taint of a device that it requests, and only some "
-                     "clusters add that toleration; add it yourself, or set "
-                     "extended_resource_toleration in the system config"}};
+          .doubts = {{Reason::Kind::kDeviceTaint}}};
 }
 
 }  // namespace tronc

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "compiler/fit/reason.h"
 #include "schema/base/finding.h"
 #include "schema/kube/quantity.h"
 #include "schema/kube/taint.h"
@@ -43,7 +44,7 @@ struct Fit {
     const NodePool* node_pool = nullptr;
   };
   struct Rejection {
-    std::string reason;
+    Reason reason;
     size_t nodes = 0;
     std::vector<string_view> types;
     std::vector<std::string> sources;
@@ -94,22 +95,13 @@ struct Fit {
   // A rule of Karpenter's that keeps a NodePool from starting a node, at the line that sets it off.
   struct Remark {
     Origin origin;
-    std::string text;
+    Reason reason;
+
     bool operator==(const Remark&) const = default;
   };
   // What keeps the pod from some nodes that meet its needs.
   struct Obstacle {
-    enum class Cause : uint8_t {
-      kResource,
-      kPort,
-      kAntiAffinity,
-      kTopologyKey,
-      kAffinity,
-      kSpread,
-      kVolume,
-      kUnboundClaim,
-      kClaimInUse,
-    };
+    using Cause = Reason::Kind;  // From kResource to kClaimInUse.
     struct Example {
       string_view node;
       Quantity capacity;                                         // Of the resource.
@@ -136,7 +128,7 @@ struct Fit {
   size_t node_count = 0;
   std::vector<Source> sources;
   std::vector<Rejection> rejections;    // Each node and type counts once, for its first reason.
-  std::set<std::string> doubts;         // Why the verdict is no better than unknown.
+  std::set<Reason> doubts;              // Why the verdict is no better than unknown.
   std::map<std::string, size_t> zones;  // Each zone that it can reach, with the nodes there.
   bool any_zone = false;                // Nothing known limits its zones.
   std::set<std::string> architectures;
@@ -158,8 +150,7 @@ struct Fit {
   std::vector<bool> nodes_now;  // The part of `nodes` that has room now.
   bool must_wait = false;       // None has, and no other can be started.
 
-  Assumptions assumptions;                  // Of a possible pod, on the node that needs the fewest.
-  std::set<std::string> doubted_resources;  // Those whose amounts are among the doubts.
+  Assumptions assumptions;  // Of a possible pod, on the node that needs the fewest.
 };
 
 // Null stands for a pod that could not be matched.

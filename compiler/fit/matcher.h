@@ -72,9 +72,15 @@ class Matcher {
   mutable std::map<std::string, PooledTypes> types_by_needs_;
 };
 
-// Reports `unschedulable` for a pod that provably fits nowhere, about the current subject. The main
-// place is a line of `own_file` where the conflict has one. It suggests none of `vacated_pools`.
-Finding& ReportUnschedulable(const PodView& pod, const Fit& fit, const SourceFile* own_file,
-                             Findings& findings, std::span<const string_view> vacated_pools = {});
+// What advice on a pod has to allow for.
+struct Circumstances {
+  const SourceFile* own_file = nullptr;       // A fault is placed there if it can be.
+  std::span<const string_view> closed_pools;  // No advice names them.
+  bool can_tolerate = true;                   // Tron gives its pods no tolerations.
+};
+
+// Reports `unschedulable` for a pod that provably fits nowhere, about the current subject.
+Finding& ReportUnschedulable(const PodView& pod, const Fit& fit, const Circumstances& circumstances,
+                             Findings& findings);
 
 }  // namespace tronc

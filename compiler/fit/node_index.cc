@@ -34,10 +34,10 @@ bool AllowsDeviceCount(const InstanceType& type, const Need& need) {
   return counts.empty() || std::ranges::count(counts, need.amount, Quantity::Whole) > 0;
 }
 
-std::string ReasonFor(const Need& need) {
-  if (need.kind == Need::Kind::kTaints) return "tainted";
-  return absl::StrCat(need.kind == Need::Kind::kResource ? "cannot give " : "does not match ",
-                      need.ToString());
+Reason ReasonFor(const Need& need) {
+  using enum Reason::Kind;
+  if (need.kind == Need::Kind::kTaints) return {kTainted};
+  return {.kind = need.kind == Need::Kind::kResource ? kTooSmall : kUnmet, .what = need.ToString()};
 }
 
 NodeIndex::NodeIndex(std::span<const ClusterNode> nodes, const InstanceTypes& types)
@@ -114,7 +114,8 @@ void NodeIndex::FilterTaints(const PodView& pod, Set& nodes, Counts* reasons) co
   });
   for (size_t set = 0; reasons != nullptr && set < counts.size(); ++set) {
     if (obstacles[set] != nullptr && counts[set] > 0)
-      (*reasons)["tainted with " + obstacles[set]->ToString()] += counts[set];
+      (*reasons)[{.kind = Reason::Kind::kTaintedWith, .what = obstacles[set]->ToString()}] +=
+          counts[set];
   }
 }
 

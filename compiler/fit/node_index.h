@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "compiler/cluster/snapshot.h"
+#include "compiler/fit/reason.h"
 #include "compiler/kube/pod_view.h"
 #include "system_config/instance_types.h"
 
@@ -17,7 +18,7 @@ namespace tronc {
 class NodeIndex {
  public:
   using Set = std::vector<uint8_t>;  // 1 for each node that is still in.
-  using Counts = std::map<std::string, size_t>;
+  using Counts = std::map<Reason, size_t>;
 
   NodeIndex(std::span<const ClusterNode> nodes, const InstanceTypes& types);
 
@@ -57,6 +58,6 @@ const Taint* FindUntolerated(std::span<const Taint> taints, const PodView& pod);
 // Whether the Neuron scheduler can hand out this many devices of the type.
 bool AllowsDeviceCount(const InstanceType& type, const Need& need);
 // Why a node or a type that fails the need is out.
-std::string ReasonFor(const Need& need);
+Reason ReasonFor(const Need& need);
 
 }  // namespace tronc

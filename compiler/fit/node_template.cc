@@ -27,7 +27,8 @@ void ListTypes(NodeTemplate& candidate, std::vector<const InstanceType*> types) 
 }
 
 NodeTemplate TemplateOfFaultyPool(const Pool& pool, const SystemConfig& system) {
-  NodeTemplate candidate{.doubt = "the pool " + Quote(pool.name.text()) + " has a fault"};
+  NodeTemplate candidate{
+      .doubt = Reason{Reason::Kind::kFaultyPool, "the pool " + Quote(pool.name.text())}};
   Confine(candidate, system.pool_label.text(), ValueSet::Only({pool.name.text()}), {});
   return candidate;
 }
@@ -35,8 +36,7 @@ NodeTemplate TemplateOfFaultyPool(const Pool& pool, const SystemConfig& system) 
 NodeTemplate TemplateOfElsewhere(const SystemConfig& system) {
   std::vector<Node> names;
   for (const Pool& pool : system.pools) names.push_back(pool.name);
-  NodeTemplate candidate{.doubt =
-                             "node_pools does not describe its nodes, and there is no --nodes"};
+  NodeTemplate candidate{.doubt = Reason{Reason::Kind::kUndescribed}};
   Confine(candidate, system.pool_label.text(),
           ValueSet::Of({.op = Operator::kNotIn, .values = Node::List(names)}), {});
   return candidate;
@@ -82,30 +82,28 @@ void ProvideLabels(NodeTemplate& candidate, const ClusterSnapshot& snapshot) {
 // Follows the filter in Provisioner.NewScheduler. Readiness can come back, so it proves nothing.
 void JudgeState(NodeTemplate& candidate) {
   const Node& object = candidate.node_pool->object;
-  const auto idle = [&](Origin origin, string_view why) {
-    candidate.idle = {origin, absl::StrCat(candidate.name, why)};
+  using enum Reason::Kind;
+  const auto idle = [&](Origin origin, Reason::Kind why, string_view what = "") {
+    candidate.idle = {origin, {why, candidate.name, std::string(what)}};
   };
   if (candidate.node_pool->provider == Provider::kOther)
-    candidate.doubt =
-        candidate.name + " uses a cloud provider whose instance types tronc does not know";
+    candidate.doubt = {kOtherCloud, candidate.name};
   for (const Node& condition : object["status"]["conditions"].items()) {
     if (condition["type"].text() == "Ready" && condition["status"].text() != "True")
-      candidate.doubt = candidate.name + " is not ready";
+      candidate.doubt = {kNotReady, candidate.name};
   }
   if (const Node& replicas = object["spec"]["replicas"]; replicas.is_int()) {
-    candidate.doubt = candidate.name + " has fixed replicas, and starts no node for a pod";
-    if (replicas.integer() == 0) idle(replicas.origin(), " has no replicas");
+    candidate.doubt = {kFixedReplicas, candidate.name};
+    if (replicas.integer() == 0) idle(replicas.origin(), kNoReplicas);
   }
   if (const Node& deleted = object["metadata"]["deletionTimestamp"]; deleted.has_value())
-    idle(deleted.origin(), " is being deleted");
+    idle(deleted.origin(), kBeingDeleted);
   for (const string_view key : {"cpu", "memory", "nodes"}) {
     const Node& limit = candidate.node_pool->limits[key];
-    if (Quantity::FromNode(limit) == Quantity())
-      idle(limit.origin(), " has a limit of 0, so it starts no node");
+    if (Quantity::FromNode(limit) == Quantity()) idle(limit.origin(), kZeroLimit);
   }
   for (const auto& [key, label] : candidate.labels) {
-    if (label.values.empty())
-      idle(label.origin, absl::StrCat(" allows no value of ", key, " that a node can have"));
+    if (label.values.empty()) idle(label.origin, kNoValue, key);
   }
 }
 
@@ -122,6 +120,33 @@ NodeTemplate TemplateInCluster(const NodePool& node_pool, const SystemConfig& sy
 }
 
 }  // namespace
+
+Verdict AllowsLabel(const InstanceType& type, const Requirement& requirement) {
+  const string_view key = NormalizedLabel(requirement.key.text());
+  if (!IsTypeLabel(key)) return Verdict::kPossible;
+  const TypeLabel label = LabelOfType(type, key);
+  if (!label.known) return Verdict::kUnknown;
+  return requirement.Matches(label.value) ? Verdict::kPossible : Verdict::kImpossible;
+}
+
+Verdict AllowsLabel(const NodeTemplate& candidate, const Requirement& requirement) {
+  const string_view key = candidate.node_pool != nullptr ? NormalizedLabel(requirement.key.text())
+                                                         : requirement.key.text();
+  const ValueSet wanted = ValueSet::Of(requirement);
+  const auto among = [&](const ValueSet& values) {
+    return values.Intersect(wanted).empty() ? Verdict::kImpossible : Verdict::kPossible;
+  };
+  if (const auto label = candidate.labels.find(key); label != candidate.labels.end())
+    return among(label->second.values);
+  if (const auto label = candidate.provided.find(key); label != candidate.provided.end())
+    return among(label->second.all);
+  if (!IsTypeLabel(key) || candidate.types.empty())
+    return wanted.Contains(std::nullopt) ? Verdict::kPossible : Verdict::kUnknown;
+  Verdict best = Verdict::kImpossible;
+  for (const InstanceType* type : candidate.types)
+    best = std::max(best, AllowsLabel(*type, requirement));
+  return best;
+}
 
 NodeTemplate TemplateOfPool(const Pool& pool, const SystemConfig& system) {
   NodeTemplate candidate{.kind = NodeTemplate::Kind::kPool,
@@ -181,16 +206,14 @@ std::vector<NodeTemplate> MakeTemplates(const SystemConfig& system,
     if (seen.contains(pool.name.text())) continue;
     NodeTemplate& candidate = templates.emplace_back(TemplateOfPool(pool, system));
     if (!pool.valid) candidate = TemplateOfFaultyPool(pool, system);
-    if (snapshot.given)
-      candidate.doubt = candidate.name + " has no Node or NodePool in the snapshot";
+    if (snapshot.given) candidate.doubt = {Reason::Kind::kUnseenPool, candidate.name};
   }
   if (!snapshot.given) templates.push_back(TemplateOfElsewhere(system));
   for (const Node& foreign : snapshot.foreign_node_pools)
-    templates.push_back({.doubt = "the NodePool " + Quote(foreign["metadata"]["name"].text()) +
-                                  " is not Karpenter's"});
+    templates.push_back({.doubt = Reason{Reason::Kind::kForeignNodePool, "",
+                                         std::string(foreign["metadata"]["name"].text())}});
   // What could not be read may be a node of any pool.
-  if (!snapshot.complete)
-    templates.push_back({.doubt = "a part of --nodes has a fault, and was left out"});
+  if (!snapshot.complete) templates.push_back({.doubt = Reason{Reason::Kind::kFaultySnapshot}});
   return templates;
 }
 

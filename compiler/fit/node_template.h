@@ -38,7 +38,7 @@ struct NodeTemplate {
   std::map<string_view, Label> labels;
   std::vector<Taint> taints;
   std::vector<const InstanceType*> types;  // The known ones that its labels allow.
-  std::string doubt;                       // If set, it can never make a verdict "possible".
+  std::optional<Reason> doubt;             // If set, it can never make a verdict "possible".
 
   // The rest is for a NodePool.
   const NodePool* node_pool = nullptr;
@@ -57,14 +57,13 @@ struct TemplateFit {
   std::vector<const InstanceType*> types;
   std::set<string_view> architectures;
   bool has_type_of_unknown_arch = false;
-  std::set<std::string> doubts;
+  std::set<Reason> doubts;
   const Need* obstacle = nullptr;  // What rules out the whole offer.
   std::map<const Need*, std::vector<string_view>> rejected_types;
   std::set<std::string> unprovided_labels;  // Set only if nothing else stands in the way.
   std::set<std::string> made_up_labels;
   std::vector<Fit::Remark> remarks;
   std::optional<Fit::Assumptions> assumptions;  // Set if some type fits.
-  std::set<std::string> doubted_resources;
 };
 
 NodeTemplate TemplateOfPool(const Pool& pool, const SystemConfig& system);
@@ -72,6 +71,10 @@ NodeTemplate TemplateOfNodePool(const NodePool& node_pool, const SystemConfig& s
 // The offers that count beside the snapshot's Nodes.
 std::vector<NodeTemplate> MakeTemplates(const SystemConfig& system,
                                         const ClusterSnapshot& snapshot);
+
+// Whether some node of the template has such a label. Unknown if nothing in it says.
+Verdict AllowsLabel(const NodeTemplate& candidate, const Requirement& requirement);
+Verdict AllowsLabel(const InstanceType& type, const Requirement& requirement);
 
 // One single type has to meet every need at once.
 TemplateFit MatchTemplate(const NodeTemplate& candidate, std::span<const Need* const> needs,

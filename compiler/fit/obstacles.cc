@@ -30,34 +30,19 @@ std::string DescribeExample(const Obstacle& obstacle, const Obstacle::Example& e
     return DescribeHeld(obstacle.what, example.capacity, holders);
   const bool beside = obstacle.cause == Obstacle::Cause::kAntiAffinity ||
                       obstacle.cause == Obstacle::Cause::kSpread;
-  return absl::StrCat(ReasonFor(obstacle), names.empty() ? "" : beside ? ": " : " by ", holders);
+  return absl::StrCat(Describe(ReasonFor(obstacle)),
+                      names.empty() ? ""
+                      : beside      ? ": "
+                                    : " by ",
+                      holders);
 }
 
 }  // namespace
 
-std::string ReasonFor(const Fit::Obstacle& obstacle) {
-  const std::string& what = obstacle.what;
-  switch (obstacle.cause) {
-    case Obstacle::Cause::kResource:
-      return what == "pods" ? "no pod slot is free" : "too little " + what + " is free";
-    case Obstacle::Cause::kPort:
-      return "the host port " + what + " is in use";
-    case Obstacle::Cause::kAntiAffinity:
-      return "pod anti-affinity keeps it away from a pod in that " + what;
-    case Obstacle::Cause::kTopologyKey:
-      return "its pod affinity needs the node label " + what;
-    case Obstacle::Cause::kAffinity:
-      return "no pod in that " + what + " meets its pod affinity";
-    case Obstacle::Cause::kSpread:
-      return "its spread constraint allows no more pods in that " + what;
-    case Obstacle::Cause::kVolume:
-      return "the volume of the claim " + Quote(what) + " cannot be mounted there";
-    case Obstacle::Cause::kUnboundClaim:
-      return "the claim " + Quote(what) + " has no volume and no storage class";
-    case Obstacle::Cause::kClaimInUse:
-      return "the ReadWriteOncePod claim " + Quote(what) + " is in use";
-  }
-  return "";
+Reason ReasonFor(const Fit::Obstacle& obstacle) {
+  if (obstacle.cause == Reason::Kind::kResource && obstacle.what == "pods")
+    return {Reason::Kind::kPodSlots};
+  return {.kind = obstacle.cause, .what = obstacle.what};
 }
 
 std::vector<std::string> DescribeCrowding(const Fit::Crowding& crowding,
@@ -70,7 +55,7 @@ std::vector<std::string> DescribeCrowding(const Fit::Crowding& crowding,
     }
     if (const size_t more = obstacle.nodes - obstacle.examples.size(); more > 0)
       lines.push_back(
-          absl::StrCat("fits ", Count(more, "more node"), ", but ", ReasonFor(obstacle)));
+          absl::StrCat("fits ", Count(more, "more node"), ", but ", Describe(ReasonFor(obstacle))));
   }
   return lines;
 }

@@ -9,8 +9,7 @@
 
 namespace tronc {
 
-// For all its nodes: "too little cpu is free".
-std::string ReasonFor(const Fit::Obstacle& obstacle);
+Reason ReasonFor(const Fit::Obstacle& obstacle);
 // A line for each example: "fits gpu-1, but its one GPU is held by ml-train-x7k". A holder's
 // namespace is shown unless it is `own_namespace`.
 std::vector<std::string> DescribeCrowding(const Fit::Crowding& crowding, string_view own_namespace);

@@ -21,6 +21,8 @@ bool KarpenterRefuses(Provider provider, const Need& need) {
 }
 
 class TemplateMatcher {
+  using Kind = Reason::Kind;
+
  public:
   TemplateMatcher(const NodeTemplate& candidate, std::span<const Need* const> needs,
                   const PodView& pod, const SystemConfig& system)
@@ -40,7 +42,7 @@ class TemplateMatcher {
       return {.candidate = &candidate_, .remarks = std::move(fit_.remarks)};
     if (provisions()) ReviewOpenLabels();
     for (const auto& [key, label] : candidate_.labels) fit_.labels.try_emplace(key, label.values);
-    if (!candidate_.doubt.empty()) fit_.doubts.insert(candidate_.doubt);
+    if (candidate_.doubt) fit_.doubts.insert(*candidate_.doubt);
     const Verdict by_labels = fit_.doubts.empty() ? Verdict::kPossible : Verdict::kUnknown;
     const bool has_table = !provisions() || provider() != Provider::kOther;
     fit_.verdict = std::min(by_labels, has_table ? MatchTypes() : Verdict::kUnknown);
@@ -58,20 +60,19 @@ class TemplateMatcher {
     return provisions() ? NormalizedLabel(need.key.text()) : need.key.text();
   }
 
-  void Remark(Origin origin, std::string text) {
-    Fit::Remark remark{origin, std::move(text)};
+  void Remark(Origin origin, Reason reason) {
+    Fit::Remark remark{origin, std::move(reason)};
     if (std::ranges::count(fit_.remarks, remark) == 0) fit_.remarks.push_back(std::move(remark));
   }
 
   void RemarkLimit(const Node& key) {
     if (std::ranges::count(fit_.remarks, key.origin(), &Fit::Remark::origin) == 0)
-      Remark(key.origin(), candidate_.name + " cannot start a node that exceeds this limit");
+      Remark(key.origin(), {Kind::kOverLimit, candidate_.name});
   }
 
   bool Refuses(const Need& need) {
     if (!KarpenterRefuses(provider(), need)) return false;
-    Remark({},
-           absl::StrCat("Karpenter starts no node for a pod that selects on ", need.key.text()));
+    Remark({}, {.kind = Kind::kRestrictedLabel, .what = std::string(need.key.text())});
     return true;
   }
 
@@ -93,8 +94,7 @@ class TemplateMatcher {
       if (const auto given = candidate_.provided.find(key); given != candidate_.provided.end()) {
         if (std::ranges::none_of(given->second.proven,
                                  [&](string_view value) { return left.Contains(value); }))
-          Doubt("tronc cannot tell whether ", candidate_.name, " can start a node with ",
-                need->ToString());
+          Doubt(Kind::kUnprovenLabel, need->ToString());
       } else if (own != candidate_.labels.end() && need->op == Operator::kNotIn && !left.finite() &&
                  !IsWellKnownLabel(provider(), key)) {
         fit_.made_up_labels.emplace(key);
@@ -114,8 +114,7 @@ class TemplateMatcher {
           values.insert(*label.value);
       }
       if (std::ssize(values) >= test["minValues"].integer()) continue;
-      Doubt(candidate_.name, " has minValues ", test["minValues"].integer(), " for ", key,
-            ", but the known instance types that fit give only ", values.size());
+      Doubt(Kind::kMinValues, key, absl::StrCat(test["minValues"].integer()));
       return false;
     }
     return true;
@@ -135,15 +134,13 @@ class TemplateMatcher {
   bool WithinDisk(const Need& need) {
     const std::optional<Quantity>& most = candidate_.disk.most;
     if (need.key.text() != "ephemeral-storage" || !most || need.amount <= *most) return true;
-    Remark(candidate_.node_class["metadata"]["name"].origin(),
-           "blockDeviceMappings in this node class sets the size of the disk");
+    Remark(candidate_.node_class["metadata"]["name"].origin(), {Kind::kDiskSize});
     return false;
   }
 
-  template <typename... Pieces>
-  void Doubt(const Pieces&... pieces) {
+  void Doubt(Kind kind, string_view what = "", std::string amount = "") {
     if (candidate_.kind != NodeTemplate::Kind::kElsewhere)
-      fit_.doubts.insert(absl::StrCat(pieces...));
+      fit_.doubts.insert({kind, candidate_.name, std::string(what), std::move(amount)});
   }
 
   // Only Karpenter's nodes are sure to have Karpenter's labels.
@@ -159,7 +156,7 @@ class TemplateMatcher {
       return found->second.all;
     if (provisions() && !IsWellKnownLabel(provider(), key) && !MayBeWellKnownLabel(provider(), key))
       return ValueSet::Absent();
-    Doubt(candidate_.name, " does not declare the label ", key);
+    Doubt(Kind::kUndeclaredLabel, key);
     return {};
   }
 
@@ -187,7 +184,7 @@ class TemplateMatcher {
       case Need::Kind::kLabel:
         return AdmitsLabel(need);
       case Need::Kind::kName:
-        if (!provisions()) Doubt("the names of the nodes of ", candidate_.name, " are not known");
+        if (!provisions()) Doubt(Kind::kUnknownNames);
         return need.op == Operator::kNotIn || (!provisions() && !need.values.empty());
       case Need::Kind::kTaints:
         return FindUntolerated(candidate_.taints, pod_) == nullptr;
@@ -210,8 +207,8 @@ class TemplateMatcher {
     const auto found = daemons.find(key);
     const TypeOffer::Taken taken = found != daemons.end() ? found->second : TypeOffer::Taken();
     if (has.most && need.amount + taken.surely > *has.most) {
-      Remark({}, absl::StrCat("DaemonSets take ", DescribeAmount(key, taken.surely), " ", key,
-                              " of a new node of ", candidate_.name));
+      Remark({}, {Kind::kDaemonsTake, candidate_.name, std::string(key),
+                  DescribeAmount(key, taken.surely)});
       return Verdict::kImpossible;
     }
     const std::optional<Quantity> reserved = ReservedByKubelet(candidate_.node_class, key);
@@ -231,16 +228,11 @@ class TemplateMatcher {
 
   void DoubtNeed(const Need& need) {
     const string_view key = need.key.text();
-    if (key == "memory" || key == "cpu" || key == "ephemeral-storage")
-      fit_.doubted_resources.emplace(key);
-    if (key == "memory" || key == "cpu") {
-      Doubt(need.ToString(), " is more than a node of ", candidate_.name,
-            " is estimated to have left, though its type is large enough");
-    } else if (key == "ephemeral-storage") {
-      Doubt("tronc cannot tell whether the node class of ", candidate_.name, " gives ",
-            need.ToString());
-    } else {
-      Doubt("tronc cannot tell from an instance type how much ", key, " a node has");
+    if (key == "memory" || key == "cpu" || key == "ephemeral-storage") {
+      Doubt(key == "ephemeral-storage" ? Kind::kUnknownDisk : Kind::kOverEstimate, key,
+            DescribeAmount(key, need.amount));
+    } else if (candidate_.kind != NodeTemplate::Kind::kElsewhere) {
+      fit_.doubts.insert({.kind = Kind::kUnknownAmount, .what = std::string(key)});
     }
   }
 
@@ -284,14 +276,12 @@ class TemplateMatcher {
     if (!type.arch.empty()) fit_.architectures.insert(type.arch);
     if (type.arch.empty()) fit_.has_type_of_unknown_arch = true;
     if (!known) {
-      fit_.doubts.insert(absl::StrCat("the instance type ", type.name, " is not known"));
+      fit_.doubts.insert({.kind = Kind::kUnknownType, .what = std::string(type.name)});
       return Verdict::kUnknown;
     }
     fit_.types.push_back(&type);
     if (open != nullptr) DoubtNeed(*open);
-    if (!offer.undecided.empty())
-      Doubt("tronc cannot tell which types have the ", offer.undecided, " that ", candidate_.name,
-            " allows");
+    if (!offer.undecided.empty()) Doubt(Kind::kUndecidedTypes, offer.undecided);
     if (open != nullptr || !offer.undecided.empty()) return Verdict::kUnknown;
     sure_types_.push_back(&type);
     if (!fit_.assumptions || !fit_.assumptions->empty()) KeepSurer(Assume(type), fit_.assumptions);
@@ -328,8 +318,7 @@ class TemplateMatcher {
     const ValueSet& allowed = fit_.labels[kInstanceTypeLabel];
     if (!allowed.finite()) {
       if (best == Verdict::kPossible || !OtherTypesMayFit()) return best;
-      Doubt(candidate_.name, provisions() ? " allows instance types that tronc does not know"
-                                          : " lists no instance_types");
+      Doubt(provisions() ? Kind::kUnknownTypes : Kind::kNoTypes);
       return Verdict::kUnknown;
     }
     // A pod that wants no type label at all is not for the types to judge.
@@ -344,7 +333,7 @@ class TemplateMatcher {
       const Verdict verdict = MatchType(type != nullptr ? *type : unknown, type != nullptr);
       best = std::max(best, std::min(verdict, Verdict::kUnknown));
     }
-    if (!listed) Doubt(candidate_.name, " lists no instance_types");
+    if (!listed) Doubt(Kind::kNoTypes);
     return best;
   }
 

@@ -12,21 +12,9 @@ namespace {
 
 // Requirements.Compatible: whether the NodePool leaves room for such a label.
 bool NodePoolAllows(const NodeTemplate& candidate, const Requirement& requirement) {
-  const string_view key = NormalizedLabel(requirement.key.text());
-  const ValueSet wanted = ValueSet::Of(requirement);
-  if (const auto label = candidate.labels.find(key); label != candidate.labels.end())
-    return !label->second.values.Intersect(wanted).empty();
-  if (const auto label = candidate.provided.find(key); label != candidate.provided.end())
-    return !label->second.all.Intersect(wanted).empty();
-  return wanted.Contains(std::nullopt) || IsWellKnownLabel(candidate.node_pool->provider, key);
-}
-
-Verdict TypeAllows(const InstanceType& type, const Requirement& requirement) {
-  const string_view key = NormalizedLabel(requirement.key.text());
-  if (!IsTypeLabel(key)) return Verdict::kPossible;
-  const TypeLabel label = LabelOfType(type, key);
-  if (!label.known) return Verdict::kUnknown;
-  return requirement.Matches(label.value) ? Verdict::kPossible : Verdict::kImpossible;
+  const Verdict verdict = AllowsLabel(candidate, requirement);
+  if (verdict != Verdict::kUnknown) return verdict == Verdict::kPossible;
+  return IsWellKnownLabel(candidate.node_pool->provider, NormalizedLabel(requirement.key.text()));
 }
 
 // The DaemonSets that isDaemonPodCompatible holds against the NodePool, with the terms that pass.
@@ -51,7 +39,7 @@ void CountDaemon(const PodView& daemon, const InstanceType& type, TypeOffer& off
   for (const std::vector<Need>& needs : daemon.alternatives) {
     Verdict term = Verdict::kPossible;
     for (const Need& need : needs) {
-      if (need.kind == Need::Kind::kLabel) term = std::min(term, TypeAllows(type, need));
+      if (need.kind == Need::Kind::kLabel) term = std::min(term, AllowsLabel(type, need));
     }
     runs = std::max(runs, term);
   }
@@ -70,7 +58,7 @@ bool OverlayMayApply(const Node& overlay, const NodeTemplate& candidate, const I
     if (!op) return true;
     const Requirement requirement{test["key"], *op, test["values"], test.origin()};
     return NodePoolAllows(candidate, requirement) &&
-           TypeAllows(type, requirement) != Verdict::kImpossible;
+           AllowsLabel(type, requirement) != Verdict::kImpossible;
   });
 }
 

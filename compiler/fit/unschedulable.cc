@@ -25,7 +25,7 @@ std::vector<std::string> QuoteRemaining(const Range& pools, std::span<const stri
 // Puts a Fit::Instead into words: what is wrong, then what to do.
 struct WayOut {
   const Need& need;
-  std::span<const string_view> vacated_pools;
+  const Circumstances& circumstances;
   string_view key = need.key.text();
 
   std::string operator()(std::monostate /*nothing*/) const { return ""; }
@@ -38,7 +38,8 @@ struct WayOut {
 
   std::string operator()(const Fit::OtherPools& other) const {
     if (!other.names.empty()) {
-      const std::vector<std::string> names = QuoteRemaining(other.names, vacated_pools);
+      const std::vector<std::string> names =
+          QuoteRemaining(other.names, circumstances.closed_pools);
       return absl::StrCat("the cluster has no such pool; add it", names.empty() ? "" : ", or use ",
                           AnyOf(names));
     }
@@ -79,6 +80,10 @@ struct WayOut {
       taints.push_back(taint->ToString());
     }
     if (taints.empty()) return "";
+    if (!circumstances.can_tolerate) {
+      return "Tron gives its pods no tolerations, so use a pool without taints; if tronc launches "
+             "these jobs, set `emit = pod` under [defaults] in .tronc.ini";
+    }
     return absl::StrCat("tolerate ", JoinWords(taints), ", or declare ",
                         taints.size() == 1 ? "it" : "them", " among the pool's taints");
   }
@@ -100,9 +105,9 @@ void ShowObstacles(const Fit& fit, Finding& finding) {
   }
   for (const Fit::Remark& remark : fit.remarks) {
     if (remark.origin) {
-      finding.Related(remark.origin, remark.text);
+      finding.Related(remark.origin, Describe(remark.reason));
     } else {
-      finding.Help(remark.text);
+      finding.Help(Describe(remark.reason));
     }
   }
   for (const Fit::Limit& limit : fit.limits) {
@@ -140,8 +145,9 @@ Finding& ReportCrowdedOut(const PodView& pod, const Fit& fit, const SourceFile* 
 
 }  // namespace
 
-Finding& ReportUnschedulable(const PodView& pod, const Fit& fit, const SourceFile* own_file,
-                             Findings& findings, std::span<const string_view> vacated_pools) {
+Finding& ReportUnschedulable(const PodView& pod, const Fit& fit, const Circumstances& circumstances,
+                             Findings& findings) {
+  const SourceFile* const own_file = circumstances.own_file;
   if (!fit.crowding_idle.empty()) return ReportCrowdedOut(pod, fit, own_file, findings);
   const auto need = [&](const Fit::Culprit& culprit) -> const Need& {
     return pod.alternatives[0][culprit.need];
@@ -165,7 +171,7 @@ Finding& ReportUnschedulable(const PodView& pod, const Fit& fit, const SourceFil
     if (!origin && need(culprit).kind != Need::Kind::kTaints)
       finding.Help("by default it ", label(culprit));
     if (&culprit == main || main == nullptr || need(culprit).kind != Need::Kind::kLabel)
-      finding.Help(std::visit(WayOut{need(culprit), vacated_pools}, culprit.instead));
+      finding.Help(std::visit(WayOut{need(culprit), circumstances}, culprit.instead));
   }
   ShowObstacles(fit, finding);
   if (fit.conflict.empty() && fit.remarks.empty())
@@ -174,7 +180,7 @@ Finding& ReportUnschedulable(const PodView& pod, const Fit& fit, const SourceFil
     finding.Help("this shows the first node affinity term; the others match no node either");
   for (const std::string& key : fit.unprovided_labels)
     finding.Help("no NodePool sets the label ", key);
-  SuggestOtherNodes(fit, vacated_pools, finding);
+  SuggestOtherNodes(fit, circumstances.closed_pools, finding);
   if (finding.help.empty())
     finding.Help("no node can meet all of these requirements; loosen or remove one");
   return finding;

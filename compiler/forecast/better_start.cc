@@ -23,8 +23,8 @@ struct Split {
   }
 };
 
-std::vector<Split> SplitDemands(const JobGraph& graph, const JobGraph::Job& job,
-                                std::span<const ActionRun> runs, std::span<const Demand> demands) {
+std::vector<Split> SplitDemands(const JobGraph::Job& job, std::span<const ActionRun> runs,
+                                std::span<const Demand> demands) {
   std::vector<ActionRun> own_runs;
   std::ranges::copy_if(runs, std::back_inserter(own_runs), [&](const ActionRun& run) {
     return run.action >= job.first_action && run.action < job.first_action + job.action_count;
@@ -36,9 +36,9 @@ std::vector<Split> SplitDemands(const JobGraph& graph, const JobGraph::Job& job,
     Timeline::Builder others;
     bool draws = false;
     for (const ActionRun& run : own_runs) {
-      const std::vector<Load>& loads = graph.actions[run.action].loads;
-      const auto load = std::ranges::find(loads, demand.supply, &Load::supply);
-      if (load == loads.end()) continue;
+      const auto load =
+          std::ranges::lower_bound(demand.per_run, run.action, {}, &Demand::Share::action);
+      if (load == demand.per_run.end() || load->action != run.action) continue;
       own.Add(run.time, load->amount);
       others.Add(run.time, -load->amount);
       draws = true;
@@ -71,7 +71,7 @@ std::optional<BetterStart> FindBetterStart(const JobGraph& graph, const JobGraph
   if (job.schedule->minutes.count() != 1 || graph.HasTriggerEdge(job)) return std::nullopt;
   const bool daily = job.schedule->hours.count() == 1;
   const int now = (daily ? FirstOf(job.schedule->hours) * 60 : 0) + FirstOf(job.schedule->minutes);
-  const std::vector<Split> splits = SplitDemands(graph, job, runs, demands);
+  const std::vector<Split> splits = SplitDemands(job, runs, demands);
   for (const int minute : Candidates(now, daily ? 24 * 60 : 60)) {
     const auto fits = [&](const Split& split) {
       return split.FitsWhenMovedBy((minute - now) * 60);

@@ -17,12 +17,12 @@ auto DisplayOrder(const Demand& demand) {
       supply.kind, supply.owner, absl::StrContains(supply.resource, '/'), supply.resource);
 }
 
-std::vector<Demand> ListDemands(const JobGraph& graph, const ClusterContext& context) {
+std::vector<Demand> ListDemands(const JobGraph& graph, std::span<const Workload> workloads,
+                                const ClusterContext& context) {
   std::map<Supply, std::vector<Demand::Share>> by_supply;
   for (size_t i = 0; i < graph.actions.size(); ++i) {
     if (!graph.actions[i].selected) continue;
-    for (const Load& load : graph.actions[i].loads)
-      by_supply[load.supply].push_back({i, load.amount});
+    for (const Load& load : workloads[i].loads) by_supply[load.supply].push_back({i, load.amount});
   }
   std::vector<Demand> demands;
   demands.reserve(by_supply.size());
@@ -62,9 +62,10 @@ std::vector<Demand::Shares> Demand::SharesAt(std::span<const Timeline::Step> mom
   return shares;
 }
 
-std::vector<Demand> SumDemands(const JobGraph& graph, std::span<const ActionRun> runs,
-                               Interval window, const ClusterContext& context) {
-  std::vector<Demand> demands = ListDemands(graph, context);
+std::vector<Demand> SumDemands(const JobGraph& graph, std::span<const Workload> workloads,
+                               std::span<const ActionRun> runs, Interval window,
+                               const ClusterContext& context) {
+  std::vector<Demand> demands = ListDemands(graph, workloads, context);
   Draws draws(graph.actions.size());
   for (size_t i = 0; i < demands.size(); ++i) {
     for (const auto& [action, amount] : demands[i].per_run) draws[action].emplace_back(i, amount);

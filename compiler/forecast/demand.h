@@ -33,8 +33,9 @@ struct Demand {
 };
 
 // Sorted by owner, with cpu and memory first.
-std::vector<Demand> SumDemands(const JobGraph& graph, std::span<const ActionRun> runs,
-                               Interval window, const ClusterContext& context);
+std::vector<Demand> SumDemands(const JobGraph& graph, std::span<const Workload> workloads,
+                               std::span<const ActionRun> runs, Interval window,
+                               const ClusterContext& context);
 
 // Those of each pool, and then those of each quota.
 std::vector<std::span<const Demand>> GroupByOwner(std::span<const Demand> demands);

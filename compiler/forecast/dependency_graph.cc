@@ -4,7 +4,6 @@
 #include <set>
 
 #include "compiler/forecast/graph_run.h"
-#include "compiler/graph/trigger_cycles.h"
 
 namespace tronc {
 namespace {
@@ -56,11 +55,13 @@ void CopyReached(const JobGraph& graph, const Reached& reached, DependencyGraph&
   });
 }
 
-std::vector<std::string> OutsideEvents(const JobGraph& graph, const std::vector<bool>& chosen) {
+std::vector<std::string> UnpublishedEvents(const JobGraph& graph, const std::vector<bool>& chosen,
+                                           bool outside) {
   std::set<std::string> events;
   for (size_t i = 0; i < chosen.size(); ++i) {
     for (const JobGraph::Wait& wait : graph.actions[i].waits) {
-      if (chosen[i] && !wait.publisher) events.insert(wait.written);
+      if (chosen[i] && !wait.publisher && wait.lacking_service.empty() == outside)
+        events.insert(wait.written);
     }
   }
   return {events.begin(), events.end()};
@@ -68,24 +69,23 @@ std::vector<std::string> OutsideEvents(const JobGraph& graph, const std::vector<
 
 }  // namespace
 
-absl::StatusOr<DependencyGraph> FindDependencies(const ClusterContext& context,
+absl::StatusOr<DependencyGraph> FindDependencies(const ProjectState& project,
                                                  const Selection& selection,
                                                  Directions directions) {
-  GraphRun run(context);
+  GraphRun run(project, nullptr);
   if (absl::Status status = run.Build(selection); !status.ok()) return status;
-  const JobGraph& graph = run.graph();
+  const JobGraph& graph = run.cluster().graph;
   DependencyGraph found{.directions = directions, .unread_services = run.unread()};
   Reached reached{std::vector<bool>(graph.actions.size()), std::vector<bool>(graph.edges.size())};
   if (directions.upstream) {
     Follow(graph, /*upstream=*/true, reached);
-    found.outside_events = OutsideEvents(graph, reached.actions);
+    found.outside_events = UnpublishedEvents(graph, reached.actions, /*outside=*/true);
+    found.unmet_events = UnpublishedEvents(graph, reached.actions, /*outside=*/false);
   }
   if (directions.downstream) Follow(graph, /*upstream=*/false, reached);
   CopyReached(graph, reached, found);
 
-  Findings findings;
-  CheckTriggerCycles(graph, reached.actions, findings);
-  absl::StatusOr<Report> report = run.Finish(std::move(findings), reached.actions, false);
+  absl::StatusOr<Report> report = run.Finish(reached.actions, false);
   if (!report.ok()) return report.status();
   found.report = *std::move(report);
   return found;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiler/driver/cluster_context.h"
+#include "compiler/driver/project_state.h"
 
 namespace tronc {
 
@@ -32,12 +33,13 @@ struct DependencyGraph {
   std::vector<Edge> edges;      // Sorted by their ends.
   // The events that a listed action awaits, and that no action of the tree publishes.
   std::vector<std::string> outside_events;
+  std::vector<std::string> unmet_events;  // Those that name a service of the tree, and never come.
   std::vector<std::string> unread_services;
   Report report;
 };
 
 // The selected actions, and all that lead to them or follow from them.
-absl::StatusOr<DependencyGraph> FindDependencies(const ClusterContext& context,
+absl::StatusOr<DependencyGraph> FindDependencies(const ProjectState& project,
                                                  const Selection& selection, Directions directions);
 
 }  // namespace tronc

@@ -5,7 +5,6 @@
 
 #include "compiler/forecast/graph_run.h"
 #include "compiler/forecast/overload.h"
-#include "compiler/graph/trigger_cycles.h"
 
 namespace tronc {
 namespace {
@@ -49,13 +48,14 @@ absl::StatusOr<Interval> ChooseWindow(const ForecastOptions& options, absl::Time
   return window;
 }
 
-void KeepRuns(const JobGraph& graph, std::vector<ActionRun> runs, Forecast& forecast) {
+void KeepRuns(const JobGraph& graph, std::span<const Workload> workloads,
+              std::vector<ActionRun> runs, Forecast& forecast) {
   std::erase_if(runs, [&](const ActionRun& run) { return !run.time.Overlaps(forecast.window); });
   std::vector<bool> has_run(graph.actions.size());
   for (const ActionRun& run : runs) has_run[run.action] = true;
   for (size_t i = 0; i < graph.actions.size(); ++i) {
     const JobGraph::Action& action = graph.actions[i];
-    forecast.actions.push_back({action.id, action.pool, !action.expected_seconds});
+    forecast.actions.push_back({action.id, workloads[i].pool, !action.expected_seconds});
     forecast.unselected_actions += !action.selected;
     if (!has_run[i]) continue;
     ++forecast.running_actions;
@@ -70,11 +70,34 @@ void KeepRuns(const JobGraph& graph, std::vector<ActionRun> runs, Forecast& fore
 
 }  // namespace
 
-absl::StatusOr<Forecast> MakeForecast(const ClusterContext& context,
-                                      const ForecastOptions& options) {
-  GraphRun run(context);
+void CheckNewPeaks(const LoadedGraph& before, const LoadedGraph& after, absl::Time now,
+                   Findings& findings) {
+  const int64_t from = absl::ToUnixSeconds(now) / 60 * 60;
+  const int64_t assumed = ForecastOptions().assumed_seconds;
+  // A month takes in the monthly jobs. A week will do for a tree that has too many runs for that.
+  for (const int days : {32, 7}) {
+    const Interval window{from, from + days * kDay};
+    const absl::StatusOr<Simulation> runs = Simulate(after.graph, window, assumed);
+    if (!runs.ok()) continue;
+    std::vector<Demand> demands =
+        SumDemands(after.graph, after.workloads, runs->runs, window, after.context);
+    if (std::ranges::none_of(demands, &Demand::over_capacity)) return;
+    const absl::StatusOr<Simulation> old_runs = Simulate(before.graph, window, assumed);
+    if (!old_runs.ok()) continue;
+    for (const Demand& old :
+         SumDemands(before.graph, before.workloads, old_runs->runs, window, before.context)) {
+      if (old.over_capacity())
+        std::erase_if(demands, [&](const Demand& one) { return one.supply == old.supply; });
+    }
+    return CheckCapacity(after.graph, runs->runs, demands, CommonestZone(after.graph), findings);
+  }
+  findings.Skip(Rule::kOverCapacity, "too many runs");
+}
+
+absl::StatusOr<Forecast> MakeForecast(const ProjectState& project, const ForecastOptions& options) {
+  GraphRun run(project, options.target);
   if (absl::Status status = run.Build(options.selection); !status.ok()) return status;
-  const JobGraph& graph = run.graph();
+  const JobGraph& graph = run.cluster().graph;
   Forecast forecast{.one_moment = options.at.has_value(),
                     .zone = CommonestZone(graph),
                     .assumed_seconds = options.assumed_seconds,
@@ -86,15 +109,14 @@ absl::StatusOr<Forecast> MakeForecast(const ClusterContext& context,
   if (!simulation.ok()) return simulation.status();
   forecast.dropped_runs = simulation->dropped;
   forecast.timed_out_runs = simulation->timed_out;
-  forecast.demands = SumDemands(graph, simulation->runs, *window, context);
+  forecast.demands =
+      SumDemands(graph, run.workloads(), simulation->runs, *window, *run.cluster().context);
 
-  Findings findings;
-  const std::vector<bool> simulated = FindSimulated(graph);
-  CheckTriggerCycles(graph, simulated, findings);
+  Findings& findings = run.cluster().findings;
   CheckCapacity(graph, simulation->runs, forecast.demands, forecast.zone, findings);
   CheckPeriods(graph, *window, findings);
-  KeepRuns(graph, std::move(simulation->runs), forecast);
-  absl::StatusOr<Report> report = run.Finish(std::move(findings), simulated, options.strict);
+  KeepRuns(graph, run.workloads(), std::move(simulation->runs), forecast);
+  absl::StatusOr<Report> report = run.Finish(FindSimulated(graph), options.strict);
   if (!report.ok()) return report.status();
   forecast.report = *std::move(report);
   return forecast;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/driver/project_state.h"
 #include "compiler/forecast/demand.h"
 #include "compiler/forecast/given_time.h"
 
@@ -12,6 +13,7 @@ namespace tronc {
 
 struct ForecastOptions {
   Selection selection;
+  const Target* target = nullptr;
   absl::Time now;
   std::optional<GivenTime> from;  // By default now.
   std::optional<GivenTime> to;    // By default a week later.
@@ -46,7 +48,17 @@ struct Forecast {
   Report report;
 };
 
-absl::StatusOr<Forecast> MakeForecast(const ClusterContext& context,
-                                      const ForecastOptions& options);
+absl::StatusOr<Forecast> MakeForecast(const ProjectState& project, const ForecastOptions& options);
+
+// One side of a change.
+struct LoadedGraph {
+  const JobGraph& graph;
+  std::span<const Workload> workloads;
+  const ClusterContext& context;
+};
+
+// Reports the pools and quotas that the coming runs overfill "after", and did not "before".
+void CheckNewPeaks(const LoadedGraph& before, const LoadedGraph& after, absl::Time now,
+                   Findings& findings);
 
 }  // namespace tronc

@@ -9,14 +9,13 @@ namespace tronc {
 namespace {
 
 bool IsAboutFleet(const Diagnostic& diagnostic) {
-  const RuleInfo& rule = *FindRule(diagnostic.rule);
-  return rule.stage == Stage::kGraph || rule.rule == Rule::kUnpublishedTrigger;
+  return Stages{Stage::kGraph, Stage::kForecast}.Has(FindRule(diagnostic.rule)->stage);
 }
 
 }  // namespace
 
 bool GraphRun::IsSelected(const Subject& subject) const {
-  const FileSelection selection(selectors_, subject.service, pipeline_.cluster());
+  const FileSelection selection(selectors_, subject.service, name_);
   if (subject.job.empty()) return subject.service.empty() || selection.any();
   return subject.action.empty() ? selection.HasJob(subject.job)
                                 : selection.HasAction(subject.job, subject.action);
@@ -32,36 +31,40 @@ absl::Status GraphRun::Build(const Selection& selection) {
   if (absl::Status status = pipeline_.Select(everything, Clusters::kOne); !status.ok())
     return status;
 
-  std::vector<std::optional<JobGraph>> services(pipeline_.files().size());
+  name_ = pipeline_.clusters().begin()->first;
+  std::vector<FileWorkloads> files(pipeline_.files().size());
   pipeline_.Run([&](size_t index, const tronc::Build& build) {
-    if (build.service.file.is_map() || build.service.file.is_null())
-      services[index].emplace().Add(build.jobs, context_);
+    AddWorkloads(build.jobs, build.context, files[index]);
   });
-  for (size_t i = 0; i < services.size(); ++i) {
-    const std::string& name = pipeline_.files()[i].service;
-    if (services[i]) graph_.Append(*std::move(services[i]));
-    if (!services[i]) unread_.push_back(name);
-  }
-  graph_.LinkTriggers();
-  for (JobGraph::Action& action : graph_.actions) action.selected = IsSelected(action.subject);
+  workloads_ = TakeWorkloads(cluster().graph, cluster().files, files);
+  for (JobGraph::Action& action : cluster().graph.actions)
+    action.selected = IsSelected(action.subject);
   return absl::OkStatus();
 }
 
-absl::StatusOr<Report> GraphRun::Finish(Findings findings, const std::vector<bool>& shown,
-                                        bool strict) {
-  pipeline_.Add(std::move(findings));
-  absl::StatusOr<Report> report = pipeline_.Finish(context_.IsStrict(strict));
+std::vector<std::string> GraphRun::unread() {
+  std::vector<std::string> names;
+  for (const auto& [name, was_read] : cluster().graph.services) {
+    if (!was_read) names.push_back(name);
+  }
+  return names;
+}
+
+absl::StatusOr<Report> GraphRun::Finish(const std::vector<bool>& shown, bool strict) {
+  const ClusterContext& context = *cluster().context;
+  const JobGraph& graph = cluster().graph;
+  absl::StatusOr<Report> report = pipeline_.Finish(strict);
   if (!report.ok()) return report;
-  if (const std::string& path = context_.settings().baseline; !path.empty()) {
-    absl::StatusOr<Baseline> baseline = Baseline::Read(context_.files(), path);
+  if (const std::string& path = context.settings().baseline; !path.empty()) {
+    absl::StatusOr<Baseline> baseline = Baseline::Read(context.files(), path);
     if (!baseline.ok()) return baseline.status();
     baseline->Spend(report->diagnostics);
   }
   std::set<Subject> others;
   for (size_t i = 0; i < shown.size(); ++i) {
-    const JobGraph::Action& action = graph_.actions[i];
+    const JobGraph::Action& action = graph.actions[i];
     if (shown[i] && !action.selected)
-      others.insert({action.subject, graph_.jobs[action.job].subject});
+      others.insert({action.subject, graph.jobs[action.job].subject});
   }
   const auto matters = [&](const Subject& one) { return IsSelected(one) || others.contains(one); };
   std::erase_if(report->diagnostics, [&](const Diagnostic& one) {

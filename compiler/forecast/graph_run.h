@@ -4,34 +4,35 @@
 #include <vector>
 
 #include "compiler/driver/pipeline.h"
-#include "compiler/graph/job_graph.h"
+#include "compiler/forecast/load.h"
 
 namespace tronc {
 
 // Validates a cluster's whole tree, since any service may trigger the selected ones, and keeps its
-// JobGraph. The origins in that live as long as this does. Call Build, then Finish.
+// graph. The origins in that live as long as this does. Call Build, then Finish.
 class GraphRun {
  public:
-  explicit GraphRun(const ClusterContext& context)
-      : context_(context), pipeline_(context, {.checks_policy = true}) {}
+  GraphRun(const ProjectState& project, const Target* target)
+      : pipeline_(project, {.target = target, .checks_policy = true, .whole_graph = true}) {}
 
   absl::Status Build(const Selection& selection);
-  const JobGraph& graph() const { return graph_; }
-  // The services that could not be read. Their triggers are missing.
-  const std::vector<std::string>& unread() const { return unread_; }
 
-  // Reports `findings`, and what would fail `validate` in the selection or in the actions that are
-  // `shown`.
-  absl::StatusOr<Report> Finish(Findings findings, const std::vector<bool>& shown, bool strict);
+  ClusterRun& cluster() { return pipeline_.first_cluster(); }
+  const std::vector<Workload>& workloads() const { return workloads_; }
+  // The services that could not be read. Their triggers are missing.
+  std::vector<std::string> unread();
+
+  // Reports the cluster's findings about the graph, and what would fail `validate`, in the
+  // selection or in the actions that are `shown`.
+  absl::StatusOr<Report> Finish(const std::vector<bool>& shown, bool strict);
 
  private:
   bool IsSelected(const Subject& subject) const;
 
-  const ClusterContext& context_;
   Pipeline pipeline_;
+  std::string name_;  // The cluster's.
   std::vector<Selector> selectors_;
-  JobGraph graph_;
-  std::vector<std::string> unread_;
+  std::vector<Workload> workloads_;
 };
 
 }  // namespace tronc

@@ -49,17 +49,6 @@ void AddPods(const Node& pod, string_view pool, int64_t count, const ClusterCont
   }
 }
 
-bool MayServe(const NodePool& node_pool, string_view label, string_view pool) {
-  if (label == kNodePoolLabel) return node_pool.name.text() == pool;
-  bool labelled = false;
-  for (const Requirement& requirement : node_pool.requirements) {
-    if (requirement.key.text() != label) continue;
-    if (!requirement.Matches(pool)) return false;
-    labelled = true;
-  }
-  return labelled;
-}
-
 // The limits of the NodePools that serve it, and the Nodes that Karpenter did not make.
 std::optional<Capacity> PoolCapacity(const Supply& supply, const ClusterContext& context) {
   const ClusterSnapshot& snapshot = context.snapshot();
@@ -71,9 +60,12 @@ std::optional<Capacity> PoolCapacity(const Supply& supply, const ClusterContext&
     if (!capacity) capacity = {.source = source, .origin = origin};
     capacity->amount += AmountOf(supply.resource, quantity);
   };
-  for (const NodePool& node_pool : snapshot.node_pools) {
-    if (!MayServe(node_pool, label, supply.owner)) continue;
-    const Node& limit = node_pool.limits[supply.resource];
+  const Node name(supply.owner);
+  for (const NodeTemplate& maker : context.matcher().templates()) {
+    if (maker.node_pool == nullptr ||
+        AllowsLabel(maker, {label, Operator::kIn, Node::List({&name, 1})}) != Verdict::kPossible)
+      continue;
+    const Node& limit = maker.node_pool->limits[supply.resource];
     const std::optional<Quantity> quantity = Quantity::FromNode(limit);
     if (!quantity) return std::nullopt;
     add(*quantity, Capacity::Source::kNodePools, limit.origin());
@@ -110,16 +102,30 @@ std::string DescribeLoad(string_view resource, Amount amount) {
   return absl::StrFormat("%.10gGi", std::round(units / 1024 * 10) / 10);
 }
 
-string_view PoolOf(const CompiledAction& action, const ClusterContext& context) {
-  return action.pod["spec"]["nodeSelector"][context.system().pool_label.text()].text();
+void AddWorkloads(std::span<const CompiledJob> jobs, const ClusterContext& context,
+                  FileWorkloads& workloads) {
+  for (const CompiledJob& job : jobs) {
+    for (const CompiledAction& action : job.actions) {
+      Workload& workload = workloads[action.task.id];
+      workload.pool = std::string(
+          action.pod["spec"]["nodeSelector"][context.system().pool_label.text()].text());
+      for (const JudgedPod& pod : action.pods) {
+        AddPods(pod.admitted, pod.role.empty() ? workload.pool : pod.pool.text(),
+                pod.max.value_or(pod.min), context, workload.loads);
+      }
+    }
+  }
 }
 
-std::vector<Load> LoadsOf(const CompiledAction& action, const ClusterContext& context) {
-  std::vector<Load> loads;
-  if (action.pod.has_value()) AddPods(action.pod, PoolOf(action, context), 1, context, loads);
-  for (const OtherPod& other : action.other_pods)
-    AddPods(other.pod, other.pool.text(), other.max.value_or(other.min), context, loads);
-  return loads;
+std::vector<Workload> TakeWorkloads(const JobGraph& graph, std::span<const size_t> chosen,
+                                    std::span<FileWorkloads> files) {
+  FileWorkloads all;
+  for (const size_t index : chosen) all.merge(files[index]);
+  std::vector<Workload> workloads;
+  workloads.reserve(graph.actions.size());
+  for (const JobGraph::Action& action : graph.actions)
+    workloads.push_back(std::move(all[action.id]));
+  return workloads;
 }
 
 std::optional<Capacity> CapacityOf(const Supply& supply, const ClusterContext& context) {

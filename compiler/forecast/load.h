@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "compiler/driver/cluster_context.h"
+#include "compiler/graph/job_graph.h"
 #include "compiler/targets/target.h"
 
 namespace tronc {
@@ -40,11 +42,20 @@ struct Load {
   Amount amount = 0;
 };
 
-// Empty if the pod names none.
-string_view PoolOf(const CompiledAction& action, const ClusterContext& context);
+struct Workload {
+  std::string pool;         // Empty if its pod names none.
+  std::vector<Load> loads;  // One for each supply that it draws on. Executors count at their most.
+};
 
-// A load for each supply that the action draws on. Executors count at their most.
-std::vector<Load> LoadsOf(const CompiledAction& action, const ClusterContext& context);
+// Those of one file, by the action's id.
+using FileWorkloads = absl::flat_hash_map<std::string, Workload>;
+
+void AddWorkloads(std::span<const CompiledJob> jobs, const ClusterContext& context,
+                  FileWorkloads& workloads);
+
+// By the action's index in the graph. `chosen` are the files of its cluster.
+std::vector<Workload> TakeWorkloads(const JobGraph& graph, std::span<const size_t> chosen,
+                                    std::span<FileWorkloads> files);
 
 // Nothing, unless the snapshot shows a limit.
 std::optional<Capacity> CapacityOf(const Supply& supply, const ClusterContext& context);

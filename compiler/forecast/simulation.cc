@@ -33,7 +33,7 @@ std::vector<int64_t> FindReaches(const JobGraph& graph, const std::vector<bool>&
   std::vector<int64_t> reaches(graph.jobs.size());
   for (size_t i = 0; i < graph.actions.size(); ++i) {
     for (const JobGraph::Wait& wait : graph.actions[i].waits) {
-      if (!simulated[i] || !IsForeseeable(wait, graph)) continue;
+      if (!simulated[i] || !wait.publisher || !IsForeseeable(wait, graph)) continue;
       const JobGraph::Action& publisher = graph.actions[*wait.publisher];
       const absl::Duration own = publisher.reach;
       // An event without a date may be from any earlier run.
@@ -76,6 +76,7 @@ std::vector<bool> FindSimulated(const JobGraph& graph) {
 }
 
 bool IsForeseeable(const JobGraph::Wait& wait, const JobGraph& graph) {
+  if (!wait.lacking_service.empty()) return true;
   return wait.publisher && wait.event.predictable() && graph.actions[*wait.publisher].predictable;
 }
 

@@ -34,7 +34,8 @@ struct Simulation {
 // The selected actions, with the other actions of their jobs and of the jobs that trigger those.
 std::vector<bool> FindSimulated(const JobGraph& graph);
 
-// Whether the simulation can tell when the event comes. If not, it delays nothing.
+// Whether the simulation can tell when the event comes, or that it never does. If not, it delays
+// nothing.
 bool IsForeseeable(const JobGraph::Wait& wait, const JobGraph& graph);
 
 // An action that does not say how long it takes lasts `assumed` seconds. Fails for too many runs.

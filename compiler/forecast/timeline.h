@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "compiler/forecast/load.h"
 #include "compiler/forecast/simulation.h"
 
 namespace tronc {

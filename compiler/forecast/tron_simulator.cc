@@ -65,11 +65,11 @@ void TronSimulator::Subscribe(Step step) {
   const int64_t due = runs_.at(step.run).due;
   for (const JobGraph::Wait& wait : action.waits) {
     if (!IsForeseeable(wait, graph_)) continue;
-    const std::string event =
-        wait.event.Render(absl::FromUnixSeconds(due), graph_.jobs[action.job].zone.rules);
-    auto& subscribers = subscribers_.try_emplace(event, std::in_place).first->second;
-    if (!subscribers) continue;
-    subscribers->push_back(step);
+    Event& event =
+        events_[wait.event.Render(absl::FromUnixSeconds(due), graph_.jobs[action.job].zone.rules)];
+    // The timer starts when the run is created, so it may have run out while the run was queued.
+    if (event.published_at && *event.published_at <= due + action.trigger_timeout) continue;
+    if (!event.published_at) event.subscribers.push_back(step);
     ++StateOf(step).events;
   }
   if (StateOf(step).events > 0)
@@ -102,11 +102,10 @@ void TronSimulator::OnEnd(Step step) {
 void TronSimulator::Publish(size_t action, int64_t due) {
   const JobGraph::Action& publisher = graph_.actions[action];
   for (const EventName& name : publisher.publishes) {
-    const std::string event =
-        name.Render(absl::FromUnixSeconds(due), graph_.jobs[publisher.job].zone.rules);
-    const std::optional<std::vector<Step>> subscribers = std::exchange(subscribers_[event], {});
-    if (!subscribers) continue;
-    for (const Step step : *subscribers) {
+    Event& event =
+        events_[name.Render(absl::FromUnixSeconds(due), graph_.jobs[publisher.job].zone.rules)];
+    if (!event.published_at) event.published_at = now_;
+    for (const Step step : std::exchange(event.subscribers, {})) {
       if (!runs_.contains(step.run)) continue;
       --StateOf(step).events;
       StartIfReady(step);

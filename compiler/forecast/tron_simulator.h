@@ -45,6 +45,11 @@ class TronSimulator {
     size_t action = 0;
     auto operator<=>(const Step&) const = default;
   };
+  struct Event {
+    std::optional<int64_t> published_at;
+    std::vector<Step> subscribers;
+  };
+
   // What ends at a moment makes way for what is due at it.
   enum class Kind : uint8_t { kEnd, kTimeout, kDue };
   struct Alarm {
@@ -72,8 +77,7 @@ class TronSimulator {
   std::vector<JobState> jobs_;
   absl::flat_hash_map<size_t, JobRun> runs_;  // The active ones, by number.
   size_t next_run_ = 0;
-  // Nothing, once an event has been published.
-  absl::flat_hash_map<std::string, std::optional<std::vector<Step>>> subscribers_;
+  absl::flat_hash_map<std::string, Event> events_;
   Simulation result_;
 };
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/pod/pod.h"
-
 namespace tronc {
 namespace {
 
@@ -31,11 +29,12 @@ bool DependsOnHistory(const CommandPart& part) {
 
 }  // namespace
 
-EventName::EventName(std::string prefix, const Node& written, const Task& task)
+EventName::EventName(std::string prefix, const Node& written, const Service& service,
+                     const Job& job, const Action& action)
     : prefix_(std::move(prefix)) {
   Findings told_already;
   const std::optional<CommandParts> parts =
-      ParseEvent(written, task.service->master.context, told_already);
+      ParseEvent(written, service.master.context, told_already);
   if (!parts || std::ranges::any_of(*parts, DependsOnHistory)) {
     absl::StrAppend(&prefix_, written.text());
     predictable_ = false;
@@ -45,9 +44,17 @@ EventName::EventName(std::string prefix, const Node& written, const Task& task)
     if (part.kind == CommandPart::Kind::kDate) {
       dates_.push_back({{.kind = part.kind, .date = part.date, .offset = part.offset}});
     } else {
-      (dates_.empty() ? prefix_ : dates_.back().after) += RenderPart(part, task, {});
+      (dates_.empty() ? prefix_ : dates_.back().after) +=
+          RenderFixedPart(part, service, job, action);
     }
   }
+}
+
+std::string EventName::Pattern() const {
+  std::string text = prefix_;
+  for (const auto& [variable, after] : dates_)
+    absl::StrAppend(&text, "{", variable.date->name, variable.offset, "}", after);
+  return text;
 }
 
 absl::Duration EventName::Reach() const {

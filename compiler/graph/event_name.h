@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/plan/task.h"
+#include "compiler/soa/service.h"
 
 namespace tronc {
 
@@ -11,7 +11,12 @@ namespace tronc {
 class EventName {
  public:
   // `written` follows `prefix`, and has the variables of a command.
-  EventName(std::string prefix, const Node& written, const Task& task);
+  EventName(std::string prefix, const Node& written, const Service& service, const Job& job,
+            const Action& action);
+
+  bool dated() const { return !dates_.empty(); }
+  // Equal for names that are the same in every run.
+  std::string Pattern() const;
 
   // The text before the first date.
   const std::string& prefix() const { return prefix_; }
@@ -34,5 +39,8 @@ class EventName {
   std::vector<Date> dates_;
   bool predictable_ = true;
 };
+
+std::vector<EventName> EventsPublishedBy(const Service& service, const Job& job,
+                                         const Action& action);
 
 }  // namespace tronc

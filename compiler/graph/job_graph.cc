@@ -14,35 +14,30 @@ std::optional<int64_t> SecondsOf(const Node& written) {
   return seconds ? std::optional(std::min(*seconds, kMost)) : std::nullopt;
 }
 
-std::vector<EventName> EventsPublishedBy(const Task& task) {
-  std::vector<EventName> events;
-  if (task.trigger_downstreams.is_true())
-    events.emplace_back(absl::StrCat(task.id, ".shortdate."), "{shortdate}", task);
-  for (const auto& [key, value] : task.trigger_downstreams.entries())
-    events.emplace_back(absl::StrCat(task.id, ".", PythonText(key), "."), value, task);
-  return events;
-}
-
-JobGraph::Action ReadAction(const CompiledAction& compiled, const ClusterContext& context) {
+JobGraph::Action ReadAction(const Service& service, const Job& job, const Action& config) {
   constexpr int64_t kDefaultTimeout = 86400;  // Tron's, in ActionRunFactory.
-  const Task& task = compiled.task;
-  const Node only_action = task.job->actions.size() == 1 ? task.job->expected_runtime : Node();
+  const Node only_action = job.actions.size() == 1 ? job.expected_runtime : Node();
   JobGraph::Action action{
-      .id = std::string(task.id),
-      .subject = *task.subject,
-      .cleanup = task.cleanup,
-      .expected_seconds = SecondsOf(task.expected_runtime.Or(only_action)),
-      .trigger_timeout = SecondsOf(task.trigger_timeout).value_or(kDefaultTimeout),
-      .publishes = EventsPublishedBy(task),
-      .pool = std::string(PoolOf(compiled, context)),
-      .loads = LoadsOf(compiled, context)};
+      .id = std::string(config.id),
+      .subject = config.subject,
+      .cleanup = config.cleanup,
+      .expected_seconds = SecondsOf(config.expected_runtime.Or(only_action)),
+      .trigger_timeout = SecondsOf(config.trigger_timeout).value_or(kDefaultTimeout),
+      .publishes = EventsPublishedBy(service, job, config)};
   for (const EventName& event : action.publishes) {
     action.predictable = action.predictable && event.predictable();
     action.reach = std::max(action.reach, event.Reach());
   }
-  for (const Node& event : task.triggered_by.items())
-    action.waits.push_back({EventName("", event, task), std::string(event.text()), event.origin()});
+  for (const Node& event : config.triggered_by.items()) {
+    action.waits.push_back(
+        {EventName("", event, service, job, config), std::string(event.text()), event.origin()});
+  }
   return action;
+}
+
+bool HasEvents(const Action& action) {
+  return !action.triggered_by.empty() || action.trigger_downstreams.is_true() ||
+         !action.trigger_downstreams.empty();
 }
 
 JobGraph::Job ReadJob(const Job& job) {
@@ -51,6 +46,7 @@ JobGraph::Job ReadJob(const Job& job) {
           .schedule = job.enabled.is_false() ? std::nullopt : job.times,
           .schedule_origin = job.schedule["value"].origin().Or(job.schedule.origin()),
           .zone = job.zone,
+          .disabled = job.enabled.is_false(),
           .queueing = !job.queueing.is_false(),
           .allow_overlap = job.allow_overlap.is_true()};
 }
@@ -61,42 +57,73 @@ void AddEdge(const JobGraph::Edge& edge, JobGraph& graph) {
   graph.edges.push_back(edge);
 }
 
-// The job's actions are the last of the graph.
-void AddPrerequisites(const CompiledJob& job, JobGraph& graph) {
-  const size_t first = graph.actions.size() - job.actions.size();
-  absl::flat_hash_map<string_view, size_t> indexes;
-  for (size_t i = 0; i < job.actions.size(); ++i) {
-    if (!job.actions[i].task.cleanup) indexes.emplace(job.actions[i].task.name.text(), first + i);
-  }
-  for (size_t i = 0; i < job.actions.size(); ++i) {
-    if (job.actions[i].task.cleanup) continue;
-    for (const Node& name : job.actions[i].task.prerequisites.items()) {
-      if (const auto found = indexes.find(name.text()); found != indexes.end())
-        AddEdge({.from = found->second, .to = first + i, .origin = name.origin()}, graph);
-    }
-  }
-}
-
 // `service.job.action.key`, of an event that starts with that action's id.
 string_view KeyOfEvent(string_view event, string_view id) {
   return event.substr(0, event.find('.', id.size() + 1));
 }
 
+// Empty unless the name is fixed as far as its key, and every service that it may mean was read.
+std::string LackingService(const JobGraph::Wait& wait, const JobGraph& graph) {
+  const string_view head =
+      string_view(wait.event.prefix()).substr(0, wait.event.prefix().find('{'));
+  const bool is_fixed = wait.event.predictable() && !wait.event.dated();
+  string_view lacking;
+  for (const string_view name : ServicesNamedBy(wait.event)) {
+    const auto service = graph.services.find(name);
+    if (service == graph.services.end()) continue;
+    if (!service->second || (!is_fixed && std::ranges::count(head.substr(name.size()), '.') < 4))
+      return "";
+    lacking = name;
+  }
+  return std::string(lacking);
+}
+
 }  // namespace
 
-void JobGraph::Add(std::span<const CompiledJob> compiled, const ClusterContext& context) {
-  for (const CompiledJob& one : compiled) {
-    if (one.actions.empty()) continue;
-    Job& job = jobs.emplace_back(ReadJob(*one.job));
-    job.first_action = actions.size();
-    job.action_count = one.actions.size();
-    for (const CompiledAction& action : one.actions)
-      actions.emplace_back(ReadAction(action, context)).job = jobs.size() - 1;
-    AddPrerequisites(one, *this);
+std::vector<EventName> EventsPublishedBy(const Service& service, const Job& job,
+                                         const Action& action) {
+  std::vector<EventName> events;
+  if (action.trigger_downstreams.is_true())
+    events.emplace_back(absl::StrCat(action.id, ".shortdate."), "{shortdate}", service, job,
+                        action);
+  Arena arena;
+  for (const auto& [key, value] : action.trigger_downstreams.entries()) {
+    events.emplace_back(absl::StrCat(action.id, "."),
+                        arena.Text(PythonText(key), ".", value.text()), service, job, action);
+  }
+  return events;
+}
+
+std::vector<string_view> ServicesNamedBy(const EventName& event) {
+  constexpr size_t kMostDots = 8;
+  const string_view name = event.prefix();
+  std::vector<string_view> names;
+  for (size_t dot = name.find('.'); dot < name.find('{') && names.size() < kMostDots;
+       dot = name.find('.', dot + 1))
+    names.push_back(name.substr(0, dot));
+  return names;
+}
+
+void JobGraph::Add(const Service& service, bool every_job) {
+  services.emplace(service.name.text(), service.file.is_map() || service.file.is_null());
+  for (const tronc::Job& config : service.jobs) {
+    if (config.actions.empty() || !(every_job || std::ranges::any_of(config.actions, HasEvents)))
+      continue;
+    const size_t first = actions.size();
+    Job& job = jobs.emplace_back(ReadJob(config));
+    job.first_action = first;
+    job.action_count = config.actions.size();
+    for (const tronc::Action& action : config.actions)
+      actions.emplace_back(ReadAction(service, config, action)).job = jobs.size() - 1;
+    for (size_t i = 0; i < config.actions.size(); ++i) {
+      for (const auto& [index, origin] : config.actions[i].dependants)
+        AddEdge({.from = first + i, .to = first + index, .origin = origin}, *this);
+    }
   }
 }
 
 void JobGraph::Append(JobGraph other) {
+  services.merge(other.services);
   const size_t first_job = jobs.size();
   const size_t first_action = actions.size();
   for (Job& job : other.jobs) jobs.emplace_back(std::move(job)).first_action += first_action;
@@ -131,8 +158,18 @@ void JobGraph::LinkTriggers() {
         wait.publisher = from;
         AddEdge({from, i, true, wait.event.IsNoEarlierThan(*published), wait.origin}, *this);
       }
+      if (!wait.publisher) wait.lacking_service = LackingService(wait, *this);
     }
   }
+}
+
+std::vector<string_view> JobGraph::AwaitedServices(size_t first_action) const {
+  std::vector<string_view> names;
+  for (const Action& action : std::span(actions).subspan(first_action)) {
+    for (const Wait& wait : action.waits)
+      std::ranges::copy(ServicesNamedBy(wait.event), std::back_inserter(names));
+  }
+  return names;
 }
 
 bool JobGraph::HasTriggerEdge(const Job& job) const {

@@ -1,21 +1,23 @@
-#include "compiler/graph/trigger_cycles.h"
 
 #include <algorithm>
+
+#include "compiler/graph/triggers.h"
 
 namespace tronc {
 namespace {
 
 using Cycle = std::vector<const JobGraph::Edge*>;
 
-// Those of the chosen actions that are on a cycle, or wait for one that is.
-std::vector<bool> FindStuck(const JobGraph& graph, std::vector<bool> stuck) {
+// The actions that are on a cycle, or wait for one that is.
+std::vector<bool> FindStuck(const JobGraph& graph) {
+  std::vector<bool> stuck(graph.actions.size(), true);
   std::vector<size_t> blockers(stuck.size());
   for (const JobGraph::Edge& edge : graph.edges) {
-    if (edge.same_date && stuck[edge.from]) ++blockers[edge.to];
+    if (edge.same_date) ++blockers[edge.to];
   }
   std::vector<size_t> free;
   for (size_t i = 0; i < stuck.size(); ++i) {
-    if (stuck[i] && blockers[i] == 0) free.push_back(i);
+    if (blockers[i] == 0) free.push_back(i);
   }
   while (!free.empty()) {
     const size_t action = free.back();
@@ -44,11 +46,15 @@ Cycle WalkUpstream(size_t action, const JobGraph& graph, const std::vector<bool>
   return path;
 }
 
-void ReportCycle(Cycle cycle, const JobGraph& graph, Findings& findings) {
+// It is told at its first trigger by name, wherever the walk began.
+void AddCycle(Cycle cycle, const JobGraph& graph, std::vector<Starvation>& cycles) {
   constexpr size_t kMostShown = 6;
-  const auto trigger = std::ranges::find_if(cycle, &JobGraph::Edge::trigger);
-  if (trigger == cycle.end()) return;  // That is dependency-cycle.
+  const auto trigger = std::ranges::min_element(cycle, {}, [&](const JobGraph::Edge* edge) {
+    return std::pair<bool, string_view>(!edge->trigger, graph.actions[edge->to].id);
+  });
+  if (trigger == cycle.end() || !(*trigger)->trigger) return;  // That is dependency-cycle.
   std::rotate(cycle.begin(), trigger, cycle.end());
+  Findings findings;
   const JobGraph::Action& first = graph.actions[cycle.front()->to];
   const Findings::Scope scope(findings, first.subject, {});
   Finding& finding =
@@ -61,17 +67,20 @@ void ReportCycle(Cycle cycle, const JobGraph& graph, Findings& findings) {
     finding.Related(edge->origin, graph.actions[edge->to].id, " waits for ",
                     graph.actions[edge->from].id);
   }
+  Starvation& starvation = cycles.emplace_back(Starvation{finding});
+  for (const JobGraph::Edge* edge : cycle) starvation.actions.push_back(edge->to);
 }
 
 }  // namespace
 
-void CheckTriggerCycles(const JobGraph& graph, const std::vector<bool>& chosen,
-                        Findings& findings) {
-  const std::vector<bool> stuck = FindStuck(graph, chosen);
+std::vector<Starvation> FindTriggerCycles(const JobGraph& graph) {
+  const std::vector<bool> stuck = FindStuck(graph);
   std::vector<bool> walked(stuck.size());
+  std::vector<Starvation> cycles;
   for (size_t i = 0; i < stuck.size(); ++i) {
-    if (stuck[i]) ReportCycle(WalkUpstream(i, graph, stuck, walked), graph, findings);
+    if (stuck[i]) AddCycle(WalkUpstream(i, graph, stuck, walked), graph, cycles);
   }
+  return cycles;
 }
 
 }  // namespace tronc

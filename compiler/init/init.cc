@@ -20,6 +20,8 @@ constexpr const char* kExampleFile = "example/tron-prod.yaml";
 
 constexpr string_view kSettingsText = R"(# Defaults for tronc's flags. Paths start from this file.
 [defaults]
+# What launches the jobs. `compile` writes that, and the other commands judge its pods.
+emit = auto
 system-config = system.yaml
 )";
 

@@ -4,9 +4,6 @@
 
 #include "absl/time/time.h"
 #include "compiler/cluster/node_pool.h"
-#include "compiler/kube/workload_rules.h"
-#include "compiler/plan/task.h"
-#include "schema/tron/duration.h"
 #include "system_config/accelerator.h"
 
 namespace tronc {
@@ -75,17 +72,13 @@ void CheckConsolidation(const LimitedRun& run, const Fit::Source& source, Findin
       .Help("or set `consolidationPolicy: WhenEmpty` in the NodePool's spec.disruption");
 }
 
-// Each limit is in seconds, and none if it is zero.
-void CheckRun(std::initializer_list<std::pair<int64_t, Origin>> limits, const Node& pod,
-              string_view where_to_annotate, const PodView& view, const Fit& fit,
-              Findings& findings) {
-  LimitedRun run{.length = absl::InfiniteDuration(), .where_to_annotate = where_to_annotate};
-  for (const auto& [seconds, origin] : limits) {
-    if (seconds <= 0 || absl::Seconds(seconds) >= run.length) continue;
-    run.length = absl::Seconds(seconds);
-    run.origin = origin;
-  }
-  if (run.length == absl::InfiniteDuration()) return;
+}  // namespace
+
+void CheckLongRun(TimeLimit of_workload, const Node& pod, const PodView& view, const Fit& fit,
+                  Findings& findings, string_view where_to_annotate) {
+  const TimeLimit limit = of_workload.OrShorter(TimeLimit::Of(pod["spec"]));
+  if (limit.seconds <= 0) return;
+  LimitedRun run{absl::Seconds(limit.seconds), limit.origin, where_to_annotate};
   const Node& annotation = pod["metadata"]["annotations"][kDoNotDisrupt];
   run.is_protected =
       annotation.text() == "true" || DurationOr(annotation, absl::ZeroDuration()) >= run.length;
@@ -98,33 +91,6 @@ void CheckRun(std::initializer_list<std::pair<int64_t, Origin>> limits, const No
     CheckExpiry(run, source, findings);
     if (has_devices) CheckConsolidation(run, source, findings);
   }
-}
-
-std::pair<int64_t, Origin> ActiveDeadline(const Node& spec) {
-  const Node& seconds = spec["activeDeadlineSeconds"];
-  return {seconds.is_int() ? seconds.integer() : 0, seconds.origin()};
-}
-
-std::pair<int64_t, Origin> MaxRuntime(const Node& text) {
-  return {ParseDuration(text.text()).value_or(0), text.origin()};
-}
-
-}  // namespace
-
-void CheckLongRun(const Task& task, const Node& pod, const PodView& view, const Fit& fit,
-                  Findings& findings) {
-  CheckRun({MaxRuntime(task.job->max_runtime), MaxRuntime(task.max_runtime),
-            ActiveDeadline(pod["spec"])},
-           pod, "its pool's pod_annotations, or its own pod.metadata.annotations", view, fit,
-           findings);
-}
-
-void CheckLongRun(const Node& workload, const PodView& view, const Fit& fit, Findings& findings) {
-  const Node& pod = PodTemplateOf(workload);
-  const Node& spec = workload["spec"];
-  CheckRun({ActiveDeadline(spec), ActiveDeadline(spec["jobTemplate"]["spec"]),
-            ActiveDeadline(pod["spec"])},
-           pod, "the pod's metadata.annotations", view, fit, findings);
 }
 
 }  // namespace tronc

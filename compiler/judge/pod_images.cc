@@ -8,13 +8,6 @@
 namespace tronc {
 namespace {
 
-// Nobody edits deployments.json, so an image from there is blamed on the deploy group.
-Node AtUsersLine(const Node& reference, const Task& task) {
-  const SourceFile* generated = task.action->deployment.image_name.origin().file;
-  if (generated == nullptr || reference.origin().file != generated) return reference;
-  return reference.At(task.action->deploy_group.origin());
-}
-
 bool IsBuiltFor(const ImageFacts& facts, const Fit& fit, string_view architecture) {
   if (fit.operating_systems.empty()) return facts.RunsOn("linux", architecture);
   return std::ranges::any_of(fit.operating_systems,
@@ -67,23 +60,6 @@ std::vector<PodImage> ImagesOfPod(const Node& pod) {
     }
   }
   if (images.size() == 1) images.front().container = "";
-  return images;
-}
-
-std::vector<PodImage> ImagesOfOwnPod(const CompiledAction& action) {
-  std::vector<PodImage> images = ImagesOfPod(action.pod);
-  for (PodImage& image : images) image.reference = AtUsersLine(image.reference, action.task);
-  return images;
-}
-
-std::vector<PodImage> ImagesOfOtherPod(const Task& task, const OtherPod& other) {
-  return {{.reference = AtUsersLine(other.image, task)}};
-}
-
-std::vector<PodImage> ImagesOfAction(const CompiledAction& action) {
-  std::vector<PodImage> images = ImagesOfOwnPod(action);
-  for (const OtherPod& other : action.other_pods)
-    std::ranges::copy(ImagesOfOtherPod(action.task, other), std::back_inserter(images));
   return images;
 }
 

@@ -6,7 +6,7 @@
 
 #include "compiler/cluster/image_catalog.h"
 #include "compiler/fit/fit.h"
-#include "compiler/targets/target.h"
+#include "schema/base/finding.h"
 
 namespace tronc {
 
@@ -17,10 +17,6 @@ struct PodImage {
 
 // One for each container and init container of a pod or a template.
 std::vector<PodImage> ImagesOfPod(const Node& pod);
-std::vector<PodImage> ImagesOfOwnPod(const CompiledAction& action);
-std::vector<PodImage> ImagesOfOtherPod(const Task& task, const OtherPod& other);
-// Those of all its pods. They may repeat.
-std::vector<PodImage> ImagesOfAction(const CompiledAction& action);
 
 bool AreKnown(std::span<const PodImage> images, const ImageCatalog& catalog);
 

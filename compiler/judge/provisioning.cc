@@ -60,6 +60,12 @@ void CheckNewNodes(const Node& spec, const PodView& pod, const Fit& fit,
                    const ClusterSnapshot& snapshot, Findings& findings) {
   if (snapshot.node_pools.empty() || fit.verdict == Verdict::kImpossible) return;
   for (const Need& need : pod.alternatives[0]) {
+    if (fit.unprovided_labels.contains(std::string(need.key.text()))) {
+      findings
+          .Report(Rule::kLabelAfterBoot, need.origin, "no NodePool sets the label ",
+                  need.key.text(), ", so Karpenter will not start a node for this selector")
+          .Help("select on karpenter.k8s.aws/instance-* labels, or add the label to the NodePool");
+    }
     if (need.op != Operator::kNotIn || !fit.made_up_labels.contains(std::string(need.key.text())))
       continue;
     findings

@@ -112,7 +112,7 @@ bool CheckAccelerator(const Node& resource, const Task& task, const PlanContext&
   std::vector<std::string> others;
   for (const Pool& other : context.system.pools) {
     if (other.accelerator.text() == needed->name &&
-        std::ranges::count(task.action->vacated_pools, other.name.text()) == 0)
+        std::ranges::count(context.closed_pools, other.name.text()) == 0)
       others.push_back(Quote(other.name.text()));
   }
   const std::string name = Quote(task.action->pool.text());
@@ -133,8 +133,8 @@ bool CheckAccelerator(const Node& resource, const Task& task, const PlanContext&
   context.findings
       .Report(Rule::kWrongAccelerator, resource.origin(), "the pool ", name, " has no ",
               needed->title, " devices; ",
-              others.empty() ? (task.action->vacated_pools.empty() ? "no other pool has any"
-                                                                   : "no remaining pool has any")
+              others.empty() ? (context.closed_pools.empty() ? "no other pool has any"
+                                                             : "no remaining pool has any")
                              : "they are in " + JoinWords(others))
       .Related(pool->accelerator.origin().Or(pool->name.origin()), "the pool declares ",
                actual != nullptr ? actual->name : "no accelerator")

@@ -30,22 +30,10 @@ class Placer {
 
  private:
   bool HasIntactInputs() const {
-    const Action& a = action_;
-    const auto inputs = {&a.executor,
-                         &a.pool,
-                         &a.cpus,
-                         &a.mem,
-                         &a.disk,
-                         &a.gpus,
-                         &a.neuron_devices,
-                         &a.neuron_cores,
-                         &a.extended_resources,
-                         &a.node_selectors,
-                         &a.deploy_whitelist,
-                         &a.deploy_blacklist,
-                         &a.tolerations};
-    return a.written.is_map() && system_.CanPlace(a.pool.text()) &&
-           std::ranges::all_of(inputs, &Node::intact);
+    return action_.written.is_map() && system_.CanPlace(action_.pool.text()) &&
+           std::ranges::all_of(ActionTable().rows(), [&](const auto& row) {
+             return !row.traits.places || (action_.*row.member).intact();
+           });
   }
 
   Requirement Single(const Node& key, Operator op, const Node& value, Origin origin) {

@@ -76,7 +76,7 @@ Task StartTask(const Service& service, const Job& job, const Action& action) {
   task.on_kubernetes = action.on_kubernetes();
   task.has_pod = action.has_pod();
   task.parsed_command = action.parsed_command ? &*action.parsed_command : nullptr;
-  task.hostname = action.hostname;
+
   task.prerequisites_key = action.written.KeyOrigin("requires");
   task.service_account = action.service_account_name;
   return task;

@@ -37,7 +37,7 @@ struct SecretVolume {
 struct Task : Orchestration {
   const Service* service = nullptr;
   const Job* job = nullptr;
-  const Action* action = nullptr;  // For checks and analysis. Pods and targets do without it.
+  const Action* action = nullptr;
 
   Node name;
   string_view id;  // service.job.action
@@ -47,7 +47,7 @@ struct Task : Orchestration {
   bool on_kubernetes = false;
   bool has_pod = false;
   const CommandParts* parsed_command = nullptr;  // Null if the command has a fault.
-  Node hostname;
+
   Origin prerequisites_key;
 
   std::vector<SecretVolume> secret_volumes;
@@ -94,7 +94,8 @@ struct PlanContext {
   string_view image;  // Replaces every action's, unless it is empty.
   Arena& arena;
   Findings& findings;
-  const Matcher* matcher = nullptr;  // Knows the cluster's NodePools.
+  const Matcher* matcher = nullptr;           // Knows the cluster's NodePools.
+  std::span<const string_view> closed_pools;  // No advice names them.
 };
 
 Task PlanTask(const Service& service, const Job& job, const Action& action,

@@ -98,7 +98,8 @@ Node WithRequestsKept(const Node& container, const Node& before, const Node& pat
   if (asked["requests"].is_null() || !(requests.absent() || requests.is_map())) return container;
   for (const auto& [resource, amount] : before["resources"]["limits"].entries()) {
     const string_view name = resource.text();
-    const bool dropped = asked["limits"].is_null() || asked["limits"][name].is_null();
+    const bool dropped =
+        !asked["limits"].absent() && container["resources"]["limits"][name].absent();
     const bool wanted =
         name == "cpu" || name == "memory" || (name == "ephemeral-storage" && amount.origin());
     if (dropped && wanted && requests[name].absent() && asked["requests"][name].absent())

@@ -160,28 +160,17 @@ std::string StampedName(string_view id, const Run& run, size_t longest) {
 std::string RenderPart(const CommandPart& part, const Task& task, const Run& run) {
   using Kind = CommandPart::Kind;
   switch (part.kind) {
-    case Kind::kActionName:
-      return std::string(task.name.text());
-    case Kind::kNode:
-      return PythonText(task.hostname);
     case Kind::kRunId:
       return absl::StrCat(task.job->id, ".", run.number + part.offset);
-    case Kind::kNamespace:
-      return std::string(task.job->id.substr(0, task.job->id.find('.')));
-    case Kind::kJobName:
-      return std::string(task.job->id);
-    case Kind::kManual:
-      return "false";
+
     case Kind::kCleanupStatus:
       return std::string(task.cleanup ? run.job_status : "UNKNOWN");
     case Kind::kLastSuccess:  // No output is written without one.
       return RenderDate(part, run.last_success.value_or(run.time), task.job->zone.rules);
     case Kind::kDate:
       return RenderDate(part, run.time, task.job->zone.rules);
-    case Kind::kContext:
-      return PythonText(task.service->master.context[part.text]);
     default:
-      return std::string(part.text);
+      return RenderFixedPart(part, *task.service, *task.job, *task.action);
   }
 }
 

@@ -23,6 +23,15 @@ struct Report {
   }
 };
 
+inline void AddCounts(const Summary& part, Summary& total) {
+  for (const auto count : {&Summary::files, &Summary::actions, &Summary::possible,
+                           &Summary::unknown, &Summary::impossible})
+    total.*count += part.*count;
+}
+
+// Sorts by place, and tells once what several clusters have found in a file that they share.
+Report MergeReports(std::vector<Report> reports);
+
 // The same, in the library's terms.
 inline void SetReport(Report report, Result& result) {
   result.passed = report.passed();

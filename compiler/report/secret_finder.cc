@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 
 namespace tronc {
@@ -76,6 +77,7 @@ class SecretFinder {
       while (at < text_.size() && IsNameCharacter(text_[at])) ++at;
       // What follows a name is read only so far, which keeps the cost linear.
       constexpr size_t kLongestValue = 8192;
+      if (at < text_.size() && absl::StrContains("&|;", text_[at]) && at == start) program_ = "";
       if (at > start) Visit(text_.substr(start, at - start), text_.substr(at, kLongestValue));
     }
     return std::move(found_);
@@ -155,7 +157,9 @@ class SecretFinder {
       // These two keys belong to a selector, a toleration or a reference.
       if (name == "key" || name == "secret" || absl::StartsWith(after, "/")) return;
       Add(absl::StripTrailingAsciiWhitespace(LeadingValue(Skip(after, " "), ",}\"'\r\n")));
-    } else if (absl::StartsWith(name, "-")) {
+    } else if (absl::ConsumePrefix(&after, " = ")) {
+      Add(LeadingValue(after, kWordEnds));
+    } else if (absl::StartsWith(name, "-") || absl::StartsWith(name, "aws_") || name == "AUTH") {
       // The next word of a command, or the next item of a list.
       after = Skip(after, ", \\\r\n");
       if (absl::ConsumePrefix(&after, "- ") || !absl::StartsWith(after, "-"))
@@ -173,7 +177,16 @@ class SecretFinder {
 }  // namespace
 
 bool NamesSecret(string_view name) {
-  const std::string lower = absl::AsciiStrToLower(name);
+  // Some common words only look like one of kSecretWords.
+  const std::string lower = absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"keyspace", ""},
+                                                                              {"keyword", ""},
+                                                                              {"authori", "auth"},
+                                                                              {"author", ""},
+                                                                              {"passes", ""},
+                                                                              {"bypass", ""},
+                                                                              {"tokenizer", ""},
+                                                                              {"max-tokens", ""},
+                                                                              {"max_tokens", ""}});
   const auto has = [&](string_view word) { return absl::StrContains(lower, word); };
   const auto ends = [&](string_view ending) { return absl::EndsWith(lower, ending); };
   if (lower == "sig" || lower == "pw" || ends("_pw") || ends("-pw")) return true;

@@ -48,7 +48,11 @@ std::vector<string_view> MaskExcerpt(Origin origin, bool whole, Location& place)
   std::vector<string_view> secrets = SecretsAround(excerpt, *origin.file);
   if (whole) {
     const bool has_key = absl::StrContains(FirstCharacters(excerpt, place.column - 1), ':');
-    secrets.push_back(has_key ? origin.written() : absl::StripLeadingAsciiWhitespace(excerpt));
+    const string_view rest = excerpt.substr(FirstCharacters(excerpt, place.column - 1).size());
+    const bool in_brackets = absl::StartsWith(rest, "[") || absl::StartsWith(rest, "{");
+    const string_view value =
+        in_brackets ? rest.substr(0, rest.find_first_of("]}")) : origin.written();
+    secrets.push_back(has_key ? value : absl::StripLeadingAsciiWhitespace(excerpt));
   }
   std::erase_if(secrets, [&](string_view secret) {
     return secret.data() >= excerpt.data() + excerpt.size() ||
@@ -64,7 +68,10 @@ void MaskSentence(std::span<const string_view> known, std::string& sentence) {
   constexpr size_t kStart = 12;
   const string_view text = sentence;
   std::vector<string_view> secrets = FindSecrets(text);
-  for (const string_view secret : known) {
+  for (string_view secret : known) {
+    // One that YAML takes for an alias or a tag is repeated without its sign, up to a space.
+    if (absl::ConsumePrefix(&secret, "*") || absl::ConsumePrefix(&secret, "!"))
+      secret = secret.substr(0, secret.find(' '));
     if (secret.size() < kShortest) continue;
     const string_view start = secret.substr(0, kStart);
     for (size_t at = text.find(start); at != string_view::npos; at = text.find(start, at + 1)) {

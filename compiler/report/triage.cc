@@ -46,14 +46,15 @@ Suppressions& Triage::SuppressionsOf(const SourceFile& file) {
 
 bool Triage::Counts(Rule rule) const {
   const Stage stage = Describe(rule).stage;
-  return (stage != Stage::kTron || policy_.for_tron) && (stage != Stage::kPolicy || policy_.policy);
+  return policy_.stages.Has(stage) && (stage != Stage::kTron || policy_.for_tron) &&
+         (stage != Stage::kPolicy || policy_.policy);
 }
 
 bool Triage::Checked(Rule rule) const {
   const Stage stage = Describe(rule).stage;
   const bool depends_on_flags = stage == Stage::kTarget || stage == Stage::kScheduling ||
                                 stage == Stage::kTron || stage == Stage::kCluster ||
-                                stage == Stage::kGraph || rule == Rule::kNoImage ||
+                                stage == Stage::kForecast || rule == Rule::kNoImage ||
                                 rule == Rule::kCannotEmit;
   const auto skip = skipped_.lower_bound({rule, ""});
   return !depends_on_flags && (skip == skipped_.end() || skip->first != rule);

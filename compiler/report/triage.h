@@ -17,6 +17,7 @@ namespace tronc {
 
 // What a command asks of its findings.
 struct TriagePolicy {
+  Stages stages;            // Those whose rules the command wants to hear of.
   bool policy = false;      // What only `validate` minds counts.
   bool output = false;      // What would make the output wrong is an error, whatever the user says.
   bool for_tron = false;    // Tron launches the pods.

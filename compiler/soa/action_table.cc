@@ -52,10 +52,17 @@ constexpr Pattern kIamRole{"^arn:aws:iam::[0-9]+:role/[a-zA-Z0-9+=,.@_-]+$", IsI
 constexpr Pattern kFileMode{"^0*[0-7]{1,4}$", IsFileMode, "an octal mode such as \"0400\""};
 
 constexpr Executors kPodExecutors = {Executor::kKubernetes, Executor::kSpark};
-constexpr KeyTraits kForPods{.executors = kPodExecutors};
-constexpr KeyTraits kCheckedForPods{.executors = kPodExecutors, .unchecked_elsewhere = true};
+constexpr KeyTraits kInPod{.shown = Shown::kInPod};
+constexpr KeyTraits kBesidePod{.executors = kPodExecutors};
+constexpr KeyTraits kForPods = kBesidePod.In(Shown::kInPod);
+constexpr KeyTraits kPlacesPods = kForPods.Placing();
+constexpr KeyTraits kCheckedForPods{
+    .executors = kPodExecutors, .unchecked_elsewhere = true, .shown = Shown::kInPod};
 constexpr KeyTraits kForSpark{.executors = {Executor::kSpark}};
-KeyTraits ForPods(Feature feature) { return {.executors = kPodExecutors, .feature = feature}; }
+
+KeyTraits ForPods(Feature feature) {
+  return {.executors = kPodExecutors, .feature = feature, .shown = Shown::kInPod};
+}
 KeyTraits ForPods(Caveat caveat) { return {.executors = kPodExecutors, .caveat = caveat}; }
 
 Shape Duration() { return String().Matching(kDuration).RefusedByTron(); }
@@ -129,7 +136,7 @@ const Table<ActionConfig, KeyTraits>& ActionTable() {
        kRequired},
       {&A::executor, "executor", OneOf({"paasta", "ssh", "spark"}),
        "`paasta` runs a plain pod, `spark` a Spark driver's pod, and `ssh` no pod.",
-       DefaultTo("paasta")},
+       DefaultTo("paasta"), KeyTraits().Placing()},
       {&A::node, "node", String().Matching(kIdentifier), "A node or node pool of `MASTER.yaml`.",
        "the job's"},
       {&A::prerequisites, "requires", Strings(), "Actions of the job that must succeed first."},
@@ -151,37 +158,37 @@ const Table<ActionConfig, KeyTraits>& ActionTable() {
       {&A::idempotent, "idempotent", Bool(), "Whether it is safe to run twice.", DefaultTo(false)},
 
       {&A::service, "service", String(), "The service whose image and secrets to use.",
-       "the directory's name"},
+       "the directory's name", kInPod},
       {&A::image, "image", String().Matching(kImageReference),
        "The container image, in full. With it, no `deploy_group` is needed.", "the job's",
-       ForPods(Feature::kImage)},
+       ForPods(Feature::kImage).Inherited()},
       {&A::deploy_group, "deploy_group", String(), "Chooses the image in `deployments.json`.",
-       "the job's"},
+       "the job's", kInPod.Inherited()},
       {&A::docker_url, "docker_url", String(), "Replaces the image of a deployed action.",
        kNoDefault, ForPods(Caveat::kPaastaRefuses)},
       {&A::secret_namespace, "namespace", String(),
        "The prefix of the names of the action's Secrets. It is not the Kubernetes namespace.",
        DefaultTo("tron"), ForPods(Caveat::kPaastaRefuses)},
       {&A::cost_owner, "cost_owner", String().Matching(kCostOwner),
-       "The value of the pod's cost owner label.", "the job's", kForPods},
+       "The value of the pod's cost owner label.", "the job's", kBesidePod.Inherited()},
       {&A::cpus, "cpus", Number().Above(0).In(Shape::Unit::kCores), "CPU cores.", DefaultTo(1),
-       kForPods},
-      {&A::mem, "mem", Mebibytes(32), "Memory in MiB.", DefaultTo(4096), kForPods},
+       kPlacesPods},
+      {&A::mem, "mem", Mebibytes(32), "Memory in MiB.", DefaultTo(4096), kPlacesPods},
       {&A::disk, "disk", Mebibytes(0),
        "Ephemeral storage in MiB. The `kubernetes` profile has no default.", DefaultTo(4096),
-       kForPods},
+       kPlacesPods},
       {&A::env, "env", MapOf((String() | EnvReference()).TextUnlessKeyed()).WithKeys(kEnvName),
        "Environment variables. `SECRET(name)` and `SHARED_SECRET(name)` refer to secrets, and a "
        "mapping to a key of a Secret or ConfigMap.",
        kNoDefault, kForPods},
       {&A::ssm_secrets, "ssm_secrets", ListOf(SsmSecret()).Unique(), "Variables from AWS SSM.",
-       kNoDefault, kForPods},
+       kNoDefault, kBesidePod},
       {&A::extra_volumes, "extra_volumes", ListOf(HostVolumeShape()).Unique(),
        "Paths of the node to mount.", kNoDefault, kCheckedForPods},
       {&A::uses_bulkdata, "uses_bulkdata", Bool(), "Mounts `/nail/bulkdata`.", DefaultTo(false),
        kForPods},
       {&A::secret_volumes, "secret_volumes", ListOf(SecretVolume()).Unique(),
-       "Secrets to mount as files."},
+       "Secrets to mount as files.", kNoDefault, kInPod},
       {&A::projected_sa_volumes, "projected_sa_volumes", ListOf(TokenVolumeShape()).Unique(),
        "Service account tokens to mount as files.", kNoDefault, kCheckedForPods},
       {&A::cap_add, "cap_add", ListOf(Capability()), "Linux capabilities to keep.", kNoDefault,
@@ -190,33 +197,34 @@ const Table<ActionConfig, KeyTraits>& ActionTable() {
        "The AWS IAM role to run as. It decides the pod's service account.", kNoDefault, kForPods},
       {nullptr, "iam_role_provider", OneOf({"aws"}), "", DefaultTo("aws"), kForPods},
       {&A::service_account_name, "service_account_name", String(),
-       "The pod's service account. Not with `iam_role`."},
+       "The pod's service account. Not with `iam_role`.", kNoDefault, kInPod},
 
       {&A::pool, "pool", String(),
        "The pool of nodes to run in. For Spark, it is the executors' pool.", "the system config's",
-       kForPods},
+       kPlacesPods},
       {&A::node_selectors, "node_selectors", SelectorsShape(),
-       "For each label, a value, a list of values, or a list of operators.", kNoDefault, kForPods},
+       "For each label, a value, a list of values, or a list of operators.", kNoDefault,
+       kPlacesPods},
       {&A::node_selectors_preferred, "node_selectors_preferred", ListOf(Preference()),
        "Nodes to prefer.", kNoDefault, ForPods(Feature::kPreferences)},
       {&A::deploy_whitelist, "deploy_whitelist", Tuple({String(), Strings()}).OrNull(),
-       "`[label, [value, ...]]`: the only places to run.", kNoDefault, kForPods},
+       "`[label, [value, ...]]`: the only places to run.", kNoDefault, kPlacesPods},
       {&A::deploy_blacklist, "deploy_blacklist", ListOf(Tuple({String(), String()})).OrNull(),
-       "`[[label, value], ...]`: places to avoid.", kNoDefault, kForPods},
+       "`[[label, value], ...]`: places to avoid.", kNoDefault, kPlacesPods},
       {&A::tolerations, "tolerations", ListOf(TolerationShape()),
        "Tolerations to add to those for the pool's taints.", kNoDefault,
-       ForPods(Feature::kTolerations)},
+       ForPods(Feature::kTolerations).Placing()},
       {&A::gpus, "gpus", DeviceCount(), "NVIDIA GPUs, as the limit `nvidia.com/gpu`.", kNoDefault,
-       kForPods},
+       kPlacesPods},
       {&A::neuron_devices, "neuron_devices", DeviceCount(),
-       "AWS Neuron devices, as the limit `aws.amazon.com/neuron`.", kNoDefault, kForPods},
+       "AWS Neuron devices, as the limit `aws.amazon.com/neuron`.", kNoDefault, kPlacesPods},
       {&A::neuron_cores, "neuron_cores", DeviceCount(),
        "AWS Neuron cores, as the limit `aws.amazon.com/neuroncore`. Not with `neuron_devices`.",
-       kNoDefault, kForPods},
+       kNoDefault, kPlacesPods},
       {&A::extended_resources, "extended_resources",
        MapOf(DeviceCount() | String()).WithKeys(kLabelKey),
        "Further limits, such as MIG slices, `vpc.amazonaws.com/efa: 1` or `hugepages-2Mi: 1Gi`.",
-       kNoDefault, kForPods},
+       kNoDefault, kPlacesPods},
       {&A::shm_size, "shm_size", Mebibytes(0),
        "The size of `/dev/shm` in MiB. What it holds counts against `mem`.", kNoDefault,
        ForPods(Feature::kSharedMemory)},

@@ -100,6 +100,32 @@ class DependencyGraph {
 
 }  // namespace
 
+void LinkDependants(Job& job) {
+  if (std::ranges::all_of(job.actions, [](const Action& one) { return one.prerequisites.empty(); }))
+    return;
+  absl::flat_hash_map<string_view, Action*> by_name;
+  for (Action& action : job.actions) {
+    if (!action.cleanup) by_name.emplace(action.name.text(), &action);
+  }
+  for (size_t i = 0; i < job.actions.size() && !job.actions[i].cleanup; ++i) {
+    for (const Node& name : job.actions[i].prerequisites.items()) {
+      if (const auto found = by_name.find(name.text()); found != by_name.end())
+        found->second->dependants.push_back({i, name.origin()});
+    }
+  }
+}
+
+void VisitDependants(const Job& job, const Action& action,
+                     absl::FunctionRef<bool(const Action&)> visit) {
+  for (std::vector<const Action*> pending = {&action}; !pending.empty();) {
+    const Action& last = *pending.back();
+    pending.pop_back();
+    for (const Action::Dependant& next : last.dependants) {
+      if (visit(job.actions[next.index])) pending.push_back(&job.actions[next.index]);
+    }
+  }
+}
+
 void CheckDependencies(const Job& job, Findings& findings) {
   if (std::ranges::all_of(job.actions, [](const Action& a) { return a.prerequisites.absent(); }))
     return;

@@ -71,20 +71,24 @@ const Table<JobConfig, KeyTraits>& JobTable() {
   using Keys = Table<J, KeyTraits>;
   const auto action = [] { return Shape(ActionTable().shape()).Deferred(); };
   const auto duration = [] { return String().Matching(kDuration).RefusedByTron(); };
+  constexpr KeyTraits kInActions{.shown = Shown::kInActions};
   static const Keys kTable = {
       {&J::schedule, "schedule", String() | MapOf(Any()),
        "`cron 0 4 * * *`, `daily 04:00 MWF`, `every monday at 04:00`, or a mapping of `type`, "
        "`value` and `jitter`.",
        kRequired},
-      {&J::written_actions, "actions", MapOf(action()), "The job's actions, by name.", kRequired},
-      {&J::cleanup_action, "cleanup_action", action(), "Runs last, whatever the outcome."},
+      {&J::written_actions, "actions", MapOf(action()), "The job's actions, by name.", kRequired,
+       kInActions},
+      {&J::cleanup_action, "cleanup_action", action(), "Runs last, whatever the outcome.",
+       kNoDefault, kInActions},
       {&J::node, "node", String().Matching(kIdentifier), "A node or node pool of `MASTER.yaml`.",
-       DefaultTo("paasta")},
+       DefaultTo("paasta"), kInActions},
       {&J::image, "image", String().Matching(kImageReference), "The default for the job's actions.",
-       kNoDefault, Needs(Feature::kImage)},
-      {&J::deploy_group, "deploy_group", String(), "The default for the job's actions."},
+       kNoDefault, Needs(Feature::kImage).In(Shown::kInActions)},
+      {&J::deploy_group, "deploy_group", String(), "The default for the job's actions.", kNoDefault,
+       kInActions},
       {&J::cost_owner, "cost_owner", String().Matching(kCostOwner),
-       "The default for the job's actions.", "from `service.yaml`"},
+       "The default for the job's actions.", "from `service.yaml`", kInActions},
       {&J::monitoring, "monitoring", MonitoringShape(), "Replaces keys of `monitoring.yaml`."},
       {&J::time_zone, "time_zone", String(), "The zone of the schedule and of date variables.",
        "from `MASTER.yaml`, else UTC"},
@@ -101,7 +105,7 @@ const Table<JobConfig, KeyTraits>& JobTable() {
       {&J::expected_runtime, "expected_runtime", duration(), "A longer run raises an alert.",
        kNoDefault, Needs(Feature::kAlerts)},
       {&J::pod, "pod", PodPatchShape(), kPodPatchDescription, kNoDefault,
-       Needs(Feature::kPodPatch)},
+       Needs(Feature::kPodPatch).In(Shown::kInActions)},
       Keys::Ignored("service", String(), "set it on each action"),
       Keys::Ignored("name", String().Matching(kIdentifier)),
       Keys::Ignored("cluster", String()),

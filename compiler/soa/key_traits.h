@@ -48,6 +48,13 @@ enum class Feature : uint8_t {
 // How PaaSTA and Tron treat a key that tronc obeys.
 enum class Caveat : uint8_t { kNone, kTronIgnores, kPaastaRefuses };
 
+// Where `diff` looks to see whether a key's meaning has changed.
+enum class Shown : uint8_t {
+  kAsItIs,
+  kInPod,      // Its many spellings have become one there.
+  kInActions,  // Of a job's key.
+};
+
 struct KeyTraits {
   // Those for which the key has an effect.
   Executors executors = {Executor::kKubernetes, Executor::kSsh, Executor::kSpark};
@@ -57,6 +64,27 @@ struct KeyTraits {
   Caveat caveat = Caveat::kNone;
   // For other executors its value reaches neither Tron nor a pod, so nothing can refuse it.
   bool unchecked_elsewhere = false;
+  Shown shown = Shown::kAsItIs;
+  bool places = false;     // It bears on the choice of a node, so a fault in it hides the verdict.
+  bool inherited = false;  // An action that lacks it has its job's.
+
+  constexpr KeyTraits In(Shown where) const {
+    KeyTraits traits = *this;
+    traits.shown = where;
+    return traits;
+  }
+
+  constexpr KeyTraits Placing() const {
+    KeyTraits traits = *this;
+    traits.places = true;
+    return traits;
+  }
+
+  constexpr KeyTraits Inherited() const {
+    KeyTraits traits = *this;
+    traits.inherited = true;
+    return traits;
+  }
 };
 
 constexpr KeyTraits Needs(Feature feature, std::optional<Feature> if_false = std::nullopt) {

@@ -27,6 +27,7 @@ class MasterDecoder {
     return arena_.Map(
         {{"hosts", hosts_},
          {"context", file_["command_context"]},
+         {"launches", file_["k8s_options"]["enabled"]},
          {"zone", zone ? arena_.Text(zone->name).At(file_["time_zone"].origin()) : Node()}});
   }
 
@@ -231,6 +232,7 @@ Master ReadMaster(ServiceFiles& files, string_view cluster, Findings& findings) 
             .zone_elsewhere = master.absent() ? FindZoneElsewhere(files) : Origin()};
   }
   return {.found = true,
+          .launches_pods = master["launches"].is_true(),
           .hosts = master["hosts"],
           .context = master["context"],
           .zone = master["zone"].absent()

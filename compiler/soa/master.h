@@ -9,6 +9,7 @@ namespace tronc {
 // What `tron/<cluster>/MASTER.yaml` tells the jobs of a cluster.
 struct Master {
   bool found = false;
+  bool launches_pods = false;  // Its k8s_options are enabled.
   Node hosts;    // The host name of each node and node pool. Invalid if they are unknown.
   Node context;  // Extra command variables. Invalid if they are unknown.
   TimeZone zone;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "compiler/soa/dependencies.h"
 #include "compiler/soa/deployment.h"
 #include "schema/base/text.h"
 #include "schema/io/limits.h"
@@ -99,6 +100,7 @@ class Resolver {
       AddAction({{"cleanup", job.written.KeyOrigin("cleanup_action")}, job.cleanup_action}, true,
                 job);
     }
+    LinkDependants(job);
   }
 
   // What is left out here is reported as ignored.
@@ -143,13 +145,14 @@ class Resolver {
 
   void Inherit(const Job& job, Action& action) const {
     action.service = action.service.Or(service_.name);
-    action.image = action.image.Or(job.image);
-    action.deploy_group = action.deploy_group.Or(job.deploy_group);
-    action.cost_owner = action.cost_owner.Or(job.cost_owner);
+    for (const auto& row : ActionTable().rows()) {
+      if (row.traits.inherited)
+        action.*row.member = (action.*row.member).Or(job.*JobTable().FindRow(row.key)->member);
+    }
     const SystemConfig& system = context_.system;
     // Kubernetes sets no such limit, and one evicts a pod that writes more.
     if (system.plain() && action.written["disk"].absent()) action.disk = {};
-    for (const PoolMove& move : context_.moves) action.vacated_pools.emplace_back(move.from);
+
     if (action.runs_on == Executor::kSpark) {
       action.executor_pool =
           MovePool(action.pool.Or(system.spark.executor_pool).Or(system.default_pool), action);

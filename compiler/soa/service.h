@@ -21,6 +21,11 @@ struct Deployment {
 };
 
 struct Action : ActionConfig {
+  // An action of the same job that requires this one.
+  struct Dependant {
+    size_t index = 0;
+    Origin origin;
+  };
   Node name;
   Node written;    // The mapping, for the places of its keys.
   string_view id;  // service.job.action
@@ -31,8 +36,8 @@ struct Action : ActionConfig {
   Executor runs_on = Executor::kKubernetes;
   std::optional<CommandParts> parsed_command;
   Node hostname;
-  Node executor_pool;                      // Only for Spark, whose `pool` is then the driver's.
-  std::vector<string_view> vacated_pools;  // Those that --move-pool empties. No advice names them.
+  Node executor_pool;  // Only for Spark, whose `pool` is then the driver's.
+  std::vector<Dependant> dependants;
   Node expanded_deploy_group;
   Deployment deployment;
   bool authenticates = false;
@@ -64,5 +69,9 @@ struct Service {
   Master master;
   std::vector<Job> jobs;  // Those with a selected action.
 };
+
+// The text of a piece of a command or an event that is the same in every run.
+std::string RenderFixedPart(const CommandPart& part, const Service& service, const Job& job,
+                            const Action& action);
 
 }  // namespace tronc

@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "compiler/spark/executor_template.h"
 #include "schema/base/text.h"
+#include "schema/kube/names.h"
 
 namespace tronc {
 namespace {
@@ -44,6 +45,7 @@ class ExecutorBuilder {
     executor_.pool = SelectedPool(settings_, context_.system).Or(task_.executor_pool);
     executor_.intact = settings_.intact() && !executor_.pool.invalid() &&
                        context_.system.CanPlace(executor_.pool.text());
+    CheckNamePrefix();
     CountExecutors();
     const Node base = ReadTemplate();
     const Node metadata = arena_.Map({
@@ -98,6 +100,16 @@ class ExecutorBuilder {
     return context_.findings
         .Report(Rule::kCannotStart, value.origin(), "Spark cannot create an executor: ", why...)
         .Echoes(value.origin());
+  }
+
+  // Spark leaves room for -exec- and a number.
+  void CheckNamePrefix() {
+    constexpr size_t kLongest = 237;
+    const Node prefix = Known("spark.kubernetes.executor.podNamePrefix");
+    if (!prefix.is_string() || (prefix.size() <= kLongest && kDnsSubdomain.matches(prefix.text())))
+      return;
+    Refuse(prefix, Quote(prefix.text()), " cannot start the name of a pod")
+        .Help("use at most ", kLongest, " lower-case letters, digits, and inner hyphens and dots");
   }
 
   void CountExecutors() {

@@ -16,8 +16,8 @@ constexpr std::array kJobLimits = {kSshIsLeftOut,
 void EmitJobs(const Emission& emission) {
   Arena& arena = emission.arena;
   for (const CompiledJob& job : emission.jobs) {
-    CheckAllCanStart(job, Rule::kCannotEmit, "Jobs", emission.findings);
-    for (const auto& [task, pod, fit, other_pods] : job.actions) {
+    if (emission.together) CheckAllCanStart(job, Rule::kCannotEmit, "Jobs", emission.findings);
+    for (const auto& [task, pod, pods] : job.actions) {
       if (!pod.has_value()) continue;
       const Node pod_template =
           arena.Map({{"metadata", arena.With(pod["metadata"], {{"name", {}}, {"namespace", {}}})},

@@ -11,7 +11,8 @@ void ReportUses(const Target& target, std::span<const FeatureUse> uses, Findings
     for (const FeatureUse& use : uses) {
       if (use.feature != limit.feature) continue;
       findings
-          .Report(limit.rule, use.origin, "--emit ", target.name, " cannot express ", use.what,
+          .Report(limit.rule, use.origin, target.name.empty() ? "Tron" : "--emit ", target.name,
+                  " cannot express ", use.what,
                   limit.rule == Rule::kInexactSetting ? " exactly" : "")
           .Help(limit.help)
           .Loses(limit.rule == Rule::kNoPod);
@@ -25,7 +26,8 @@ void CheckLimits(const Target& target, const Emission& emission) {
   Findings& findings = emission.findings;
   for (const auto& [job, actions] : emission.jobs) {
     const Findings::Scope job_scope(findings, job->subject, job->name.origin());
-    if (target.whole_jobs && !std::ranges::all_of(job->actions, &Action::selected)) {
+    if (emission.together && target.whole_jobs &&
+        !std::ranges::all_of(job->actions, &Action::selected)) {
       findings.Report(Rule::kCannotEmit, {}, "--emit ", target.name, " cannot write part of a job")
           .Help("select the whole job, ", job->id);
     }

@@ -55,14 +55,15 @@ void EmitDriverRole(const Task& task, string_view kube_namespace, const Emission
 
 void EmitServiceAccounts(const Emission& emission, bool drivers_need_role) {
   for (const CompiledJob& job : emission.jobs) {
-    for (const auto& [task, pod, fit, other_pods] : job.actions) {
-      if (!pod.has_value() || task.service_account.empty()) continue;
+    for (const CompiledAction& action : job.actions) {
+      const Task& task = action.task;
+      if (!action.pod.has_value() || task.service_account.empty()) continue;
       // An account that the action names is the user's own.
       const bool named = task.action->written["service_account_name"].has_value();
-      const bool implied = task.iam_role.has_value() || (!named && !other_pods.empty());
+      const bool implied = task.iam_role.has_value() || (!named && !action.started_pods().empty());
       if (implied) EmitAccount(task, emission.run.kube_namespace, emission);
-      for (const OtherPod& other : other_pods) {
-        const string_view theirs = other.pod["metadata"]["namespace"].text();
+      for (const JudgedPod& other : action.started_pods()) {
+        const string_view theirs = other.kube_namespace.text();
         if (implied && theirs != emission.run.kube_namespace) EmitAccount(task, theirs, emission);
         if (drivers_need_role) EmitDriverRole(task, theirs, emission);
       }

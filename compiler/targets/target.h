@@ -5,46 +5,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "compiler/fit/fit.h"
+#include "compiler/pod/compiled.h"
 #include "compiler/pod/pod.h"
 #include "compiler/targets/limits.h"
 
 namespace tronc {
-
-// A pod that a task's main pod starts, such as a Spark executor.
-struct OtherPod {
-  string_view name;  // In the plural: "executors".
-  Node pod;
-  Node pool;
-  int64_t min = 0;             // How many run at once.
-  std::optional<int64_t> max;  // Nothing: no limit.
-  Node unseen_template;        // The path of a pod template that may add to `pod`.
-  std::shared_ptr<const Fit> fit;
-  Node image;  // Absent if it is not known. `pod` has none.
-
-  const Node& container() const { return pod["spec"]["containers"].items().front(); }
-};
-
-struct CompiledAction {
-  Task task;
-  Node pod;                        // Absent unless the action runs on Kubernetes.
-  std::shared_ptr<const Fit> fit;  // Null unless the pod is sound.
-  std::vector<OtherPod> other_pods;
-
-  // The fit of the pod that fares worst. Null counts as unknown.
-  const Fit* WorstFit() const {
-    const Fit* worst = fit.get();
-    for (const OtherPod& other : other_pods) {
-      if (VerdictOf(other.fit.get()) < VerdictOf(worst)) worst = other.fit.get();
-    }
-    return worst;
-  }
-};
-
-struct CompiledJob {
-  const Job* job = nullptr;
-  std::vector<CompiledAction> actions;  // The selected ones.
-};
 
 // One document of output.
 struct Object {
@@ -61,6 +26,7 @@ struct Emission {
   Arena& arena;
   Findings& findings;
   std::vector<Object>& objects;
+  bool together = true;  // They are submitted at once, and not only asked about.
 };
 
 struct Target {
@@ -80,10 +46,14 @@ extern const Target kArgoTarget;
 extern const Target kAutoTarget;
 extern const Target kTronfigTarget;
 
-void EmitPods(const Emission& emission);
-
 std::span<const Target* const> AllTargets();
 absl::StatusOr<const Target*> ChooseTarget(string_view name);
+
+// tronfig_target.cc: the task without what Tron has no field for. Nothing if that is all of it.
+std::optional<Task> AsTronLaunches(const Task& task);
+
+// For a cluster that is taken to run on Tron, because nothing says otherwise.
+extern const Target kTronByDefault;
 
 // Reports every setting of the selected actions that the target would lose.
 void CheckLimits(const Target& target, const Emission& emission);

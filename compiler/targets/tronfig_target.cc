@@ -20,6 +20,20 @@ constexpr auto kTronfigLimits = std::to_array<Limit>({
     {Feature::kEnvReference, Rule::kLostSetting, kNotInPaasta},
 });
 
+constexpr string_view kSetEmit =
+    "k8s_options in MASTER.yaml says that Tron launches these jobs; if tronc does, set `emit = "
+    "pod` "
+    "under [defaults] in .tronc.ini";
+// The pod is judged without its tolerations, so their loss is reported where it matters.
+constexpr auto kTronByDefaultLimits = std::to_array<Limit>({
+    {Feature::kDevices, Rule::kLostSetting, kSetEmit},
+    {Feature::kPreferences, Rule::kTronCannotRun, kSetEmit},
+    {Feature::kSharedMemory, Rule::kTronCannotRun, kSetEmit},
+    {Feature::kPodPatch, Rule::kTronCannotRun, kSetEmit},
+    {Feature::kImage, Rule::kTronCannotRun, kSetEmit},
+    {Feature::kEnvReference, Rule::kTronCannotRun, kSetEmit},
+});
+
 // PaaSTA leaves these defaults to Tron. A default is the only value that has no origin.
 Node IfWritten(const Node& value) { return value.origin() ? value : Node(); }
 
@@ -117,7 +131,7 @@ Node TronfigJob(const CompiledJob& compiled, Arena& arena) {
   const Job& job = *compiled.job;
   std::vector<Entry> actions;
   Node cleanup;
-  for (const auto& [task, pod, fit, other_pods] : compiled.actions) {
+  for (const auto& [task, pod, pods] : compiled.actions) {
     const Node action = TronfigAction(task, arena);
     if (task.cleanup) {
       cleanup = action;
@@ -155,6 +169,25 @@ void EmitTronfig(const Emission& emission) {
 }
 
 }  // namespace
+
+std::optional<Task> AsTronLaunches(const Task& task) {
+  if (task.devices.empty() && task.placement.tolerations.empty() &&
+      task.placement.preferences.empty() && task.patches.empty() && task.shm_size.absent() &&
+      task.runtime_class.absent() && task.scheduler_name.absent() && !task.restricted)
+    return std::nullopt;
+  Task bare = task;
+  bare.devices.clear();
+  bare.placement.tolerations.clear();
+  bare.placement.preferences.clear();
+  bare.patches.clear();
+  bare.shm_size = bare.runtime_class = bare.scheduler_name = {};
+  bare.restricted = false;
+  return bare;
+}
+
+const Target kTronByDefault{.for_tron = true,
+                            .limits = kTronByDefaultLimits,
+                            .emit = [](const Emission& emission) { kPodTarget.emit(emission); }};
 
 const Target kTronfigTarget{.name = "tronfig",
                             .for_tron = true,

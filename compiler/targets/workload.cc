@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "compiler/kube/workload_rules.h"
+#include "compiler/soa/dependencies.h"
 #include "schema/kube/names.h"
 #include "schema/tron/duration.h"
 
@@ -19,23 +20,15 @@ Node Capped(const Node& count) {
 
 // For each action that has to wait for a selected one, that selected one.
 absl::flat_hash_map<const Subject*, const Task*> FindWaiters(const CompiledJob& job) {
-  absl::flat_hash_map<string_view, std::vector<const Action*>> dependants;
-  for (const Action& action : job.job->actions) {
-    for (const Node& name : action.prerequisites.items())
-      dependants[name.text()].push_back(&action);
-  }
+  const std::span<const Action> actions = job.job->actions;
   absl::flat_hash_map<const Subject*, const Task*> waiters;
   for (const CompiledAction& first : job.actions) {
     const Task* awaited = &first.task;
-    if (const Action& last = job.job->actions.back(); last.cleanup && !awaited->cleanup)
+    if (const Action& last = actions.back(); last.cleanup && !awaited->cleanup)
       waiters.emplace(&last.subject, awaited);
-    for (std::vector<string_view> pending = {awaited->name.text()}; !pending.empty();) {
-      const string_view name = pending.back();
-      pending.pop_back();
-      for (const Action* next : dependants[name]) {
-        if (waiters.emplace(&next->subject, awaited).second) pending.push_back(next->name.text());
-      }
-    }
+    VisitDependants(*job.job, *awaited->action, [&](const Action& next) {
+      return waiters.emplace(&next.subject, awaited).second;
+    });
   }
   return waiters;
 }

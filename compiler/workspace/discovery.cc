@@ -49,13 +49,19 @@ void ListService(Workspace& workspace, const std::string& service, Listing& list
                                                     : "make the directory readable");
     return;
   }
+  std::vector<std::string> companions;
+  std::vector<string_view> others;
+  for (const DirectoryEntry& entry : *entries) {
+    if (IsCompanionFile(entry.name)) companions.push_back(entry.name);
+    if (!ClusterOfFile(entry.name)) others.push_back(entry.name);
+  }
   for (const DirectoryEntry& entry : *entries) {
     if (const std::optional<string_view> cluster = ClusterOfFile(entry.name)) {
-      TronFile& file = listing.files.emplace_back(TronFile{service, std::string(*cluster)});
+      TronFile& file =
+          listing.files.emplace_back(TronFile{service, std::string(*cluster), {}, companions});
       const std::string ending = absl::StrCat("-", *cluster, ".yaml");
-      for (const DirectoryEntry& other : *entries) {
-        if (other.name.ends_with(ending) && &other != &entry) file.siblings.push_back(other.name);
-        if (IsCompanionFile(other.name)) file.companions.push_back(other.name);
+      for (const string_view other : others) {
+        if (absl::EndsWith(other, ending)) file.siblings.emplace_back(other);
       }
     } else if (const std::optional<std::string> intended = IntendedName(entry.name)) {
       listing.findings

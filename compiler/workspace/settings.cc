@@ -21,7 +21,7 @@ using boost::property_tree::ptree;
 constexpr std::array<string_view, 3> kSections = {"defaults", "set", "rules"};
 constexpr auto kDefaults =
     std::to_array<string_view>({"cluster", "system-config", "nodes", "state", "jobs", "strict",
-                                "baseline", "spark-config", "namespace", "images"});
+                                "baseline", "spark-config", "namespace", "images", "emit"});
 
 // A comment starts at a ; or # that follows a space or a section's name, outside a JSON string.
 string_view WithoutIniComment(string_view line) {
@@ -162,6 +162,9 @@ class SettingsReader {
     const std::string value(WithoutQuotes(written));
     if (key == "cluster") {
       settings_.cluster = value;
+    } else if (key == "emit") {
+      settings_.emit = value;
+      settings_.emit_origin = origin_;
     } else if (key == "namespace") {
       Expect(kDnsLabel.matches(value), key, kDnsLabel.expected);
       if (kDnsLabel.matches(value)) settings_.kube_namespace = value;

@@ -15,6 +15,8 @@ inline constexpr string_view kSettingsFile = ".tronc.ini";
 struct Settings {
   std::string cluster;
   std::string kube_namespace;
+  std::string emit;
+  Origin emit_origin;
   std::string system_config;
   std::string spark_config;
   std::vector<std::string> overrides;

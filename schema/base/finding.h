@@ -113,6 +113,8 @@ class Findings {
   // For MaySuggest. Returns how many there have been.
   size_t CountLongSearch() { return ++long_searches_; }
 
+  Finding& Add(Finding finding) { return findings_.emplace_back(std::move(finding)); }
+
   // Takes on the findings of a file that the current subject depends on.
   void Adopt(const Findings& others);
   void Append(Findings&& others);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 
@@ -14,13 +15,32 @@ enum class Stage : uint8_t {
   kReading,     // A file was not read, so nothing in it was checked. Nothing can accept that.
   kInput,       // No output can be built. Always stops `compile`.
   kLaunch,      // Tron or the API server would refuse the output. A warning for a tronfig.
+  kUnread,      // A key or a file is passed over. The user may overrule it.
+  kPlan,        // Advice that matters only where actions are compiled.
+  kGraph,       // Between jobs, so `compile` cannot tell.
   kPolicy,      // The output is sound, and only `validate` minds.
   kTron,        // Matters only where Tron launches the Pod.
   kScheduling,  // The Pod is valid but would stay Pending.
   kCluster,     // The cluster of `--state` would refuse or delay it. Reported everywhere.
   kTarget,      // One target would lose or bend a setting. The user may accept that.
-  kGraph,       // Shows only when all jobs are seen together, in `deps` and `schedule`.
+  kForecast,    // Shows only when the runs are played forward.
   kAdvice,      // Reported everywhere, and the user may overrule it.
+};
+
+class Stages {
+ public:
+  constexpr Stages() = default;  // All of them.
+  constexpr Stages(std::initializer_list<Stage> stages) : bits_(0) {
+    for (const Stage stage : stages) bits_ |= Bit(stage);
+  }
+
+  constexpr bool Has(Stage stage) const { return (bits_ & Bit(stage)) != 0; }
+  constexpr void Remove(Stage stage) { bits_ &= ~Bit(stage); }
+
+ private:
+  static constexpr unsigned Bit(Stage stage) { return 1U << static_cast<unsigned>(stage); }
+
+  unsigned bits_ = ~0U;
 };
 
 enum class Rule : uint8_t {

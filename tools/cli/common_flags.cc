@@ -84,6 +84,8 @@ Flag FormatFlag(std::string& format) {
           {"text", "json", "github", "sarif", "junit"}};
 }
 
+const Target* GivenTarget(const std::string& name) { return ChooseTarget(name).value_or(nullptr); }
+
 Flag EmitFlag(std::string& target, string_view help) {
   std::vector<std::string> names;
   for (const Target* target : AllTargets()) names.emplace_back(target->name);

@@ -27,7 +27,13 @@ std::vector<Flag> operator+(std::vector<Flag> first, const std::vector<Flag>& se
 
 // How to print diagnostics.
 Flag FormatFlag(std::string& format);
-Flag EmitFlag(std::string& target, string_view help);
+Flag EmitFlag(std::string& target,
+              string_view help = "Judge this target's pods (default: as .tronc.ini says)");
+
+struct Target;
+
+// Takes what EmitFlag was given. Null if that is nothing.
+const Target* GivenTarget(const std::string& name);
 absl::StatusOr<absl::Time> ParseTimeFlag(string_view flag, const std::string& text);
 
 }  // namespace tronc

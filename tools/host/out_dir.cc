@@ -183,15 +183,18 @@ class DirectoryWriter {
   absl::Status SurveyOther(const std::string& name, std::vector<std::string>& shared) {
     const std::string path = PathOf(name);
     const Owner owner = ownership_.OwnerOf(path);
-    // An edited file stays listed, because the cluster would otherwise lose its job.
-    if (owner == Owner::kUser && !listed_.contains(name)) return absl::OkStatus();
-    if (owner != Owner::kUser && !out_.target_is_chosen && options_.runs.empty() &&
-        !name.starts_with("pod-") && !IsSharedFile(name)) {
+    // A schedule in JSON need have no stamp.
+    const bool is_ours =
+        owner != Owner::kUser || (name.starts_with("cron") && name.ends_with(".json"));
+    if (is_ours && !out_.target_is_chosen && options_.runs.empty() && !name.starts_with("pod-") &&
+        !IsSharedFile(name)) {
       return absl::FailedPreconditionError(
           path +
           " is of another target, and without --emit tronc writes Pods, which run at once; "
           "say which you want with --emit");
     }
+    // An edited file stays listed, because the cluster would otherwise lose its job.
+    if (owner == Owner::kUser && !listed_.contains(name)) return absl::OkStatus();
     // tronc writes no links.
     if (out_.prune && owner == Owner::kThisRun && FollowLinks(path) == path) {
       (IsSharedFile(name) ? shared : outdated_).push_back(name);

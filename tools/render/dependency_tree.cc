@@ -32,6 +32,10 @@ class TreePrinter {
           PrintTree(i);
       }
     }
+    for (const std::string& event :
+         upstream_ ? std::span(graph_.unmet_events) : std::span<const std::string>())
+      absl::StrAppend(&text_, "  ", paint_.Red(Printable(event)),
+                      "  (a trigger that never comes)\n");
     return text_.empty() ? "  nothing\n" : std::move(text_);
   }
 

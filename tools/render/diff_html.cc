@@ -61,11 +61,12 @@ std::string HtmlFigure(size_t count, string_view label, string_view tone = "") {
 std::string HtmlMoveFigures(const DiffSummary& summary) {
   if (summary.moved.empty()) return "";
   const std::string note = ImagesNote(summary.unchecked_images);
-  return StrCat(HtmlTag("ul", "figures",
-                        StrCat(HtmlFigure(summary.CountMoved("ready"), "ready", "good"),
-                               HtmlFigure(summary.CountMoved("blocked"), "blocked", "bad"),
-                               HtmlFigure(summary.CountMoved("unknown"), "unknown", "warn"))),
-                note.empty() ? "" : HtmlTag("p", "note", HtmlText(note)));
+  return StrCat(
+      HtmlTag("ul", "figures",
+              StrCat(HtmlFigure(summary.CountMoved(Readiness::kReady), "ready", "good"),
+                     HtmlFigure(summary.CountMoved(Readiness::kBlocked), "blocked", "bad"),
+                     HtmlFigure(summary.CountMoved(Readiness::kUnknown), "unknown", "warn"))),
+      note.empty() ? "" : HtmlTag("p", "note", HtmlText(note)));
 }
 
 std::string HtmlHeader(const DiffReport& report) {
@@ -159,14 +160,14 @@ std::string HtmlGroups(const DiffReport& report, const std::map<std::string, Act
 
 std::string HtmlMove(const DiffReport& report) {
   if (report.summary.moved.empty()) return "";
-  std::map<string_view, std::map<string_view, size_t>> teams;
+  std::map<string_view, std::map<Readiness, size_t>> teams;
   for (const auto& [readiness, actions] : report.summary.moved) {
     for (const auto& [team, count] : CountTeams(actions)) teams[team][readiness] = count;
   }
   std::string rows = "<tr><th>Team</th><th>Ready</th><th>Blocked</th><th>Unknown</th></tr>\n";
   for (auto& [team, counts] : teams) {
     std::string cells = HtmlTag("td", "", HtmlTeam(team));
-    for (const string_view readiness : kReadinesses)
+    for (const Readiness readiness : kReadinesses)
       cells += HtmlTag("td", counts[readiness] == 0 ? "zero" : "", counts[readiness]);
     rows += HtmlTag("tr", "", cells);
   }
@@ -259,9 +260,9 @@ std::string HtmlDetails(const Diff& diff, const ActionDiff& action) {
           HtmlTag("div", "quiet", HtmlText(StrCat(place.file, ":", place.line, " ", place.label)));
   };
   std::ranges::for_each(action.new_faults, add_error);
-  if (!action.readiness.empty()) std::ranges::for_each(action.old_faults, add_error);
-  for (const Reason& doubt : action.doubts)
-    out += HtmlTag("div", "", HtmlText(doubt.detail.empty() ? doubt.text : doubt.detail));
+  if (action.readiness) std::ranges::for_each(action.old_faults, add_error);
+  for (const Cause& doubt : action.doubts)
+    out += HtmlTag("div", "", HtmlText(doubt.DetailOrText()));
   if (!action.only_zone.empty())
     StrAppend(&out, "<div>Left with only ", HtmlText(action.only_zone), "</div>");
   for (size_t fault : action.new_warnings) {
@@ -284,7 +285,7 @@ std::string HtmlActionRow(const Diff& diff, const ActionDiff& action,
                           const std::vector<size_t>& causes) {
   std::string status = HtmlTag("span", "badge", StatusName(action.status));
   if (action.regression) status += HtmlTag("span", "badge bad", "regression");
-  if (!action.readiness.empty()) status += HtmlTag("span", "badge", action.readiness);
+  if (action.readiness) status += HtmlTag("span", "badge", ReadinessName(*action.readiness));
   if (!action.only_zone.empty()) status += HtmlTag("span", "badge", "one zone");
   return StrCat("<tr data-causes=\"", absl::StrJoin(causes, " "), "\"><td>",
                 HtmlText(action.Name()), "</td><td>", HtmlTeam(action.team), "</td><td>",
@@ -316,7 +317,7 @@ std::string HtmlActions(const DiffReport& report) {
   std::string regressions;
   std::string others;
   for (const ActionDiff& action : report.diff.actions) {
-    if (action.status == ActionDiff::Status::kUnchanged && action.readiness.empty()) continue;
+    if (action.status == ActionDiff::Status::kUnchanged && !action.readiness) continue;
     (action.regression ? regressions : others) +=
         HtmlActionRow(report.diff, action, causes[&action]);
   }

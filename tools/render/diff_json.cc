@@ -35,9 +35,9 @@ Node ActionJson(const ActionDiff& action, const Diff& diff, Arena& arena) {
       {"team", action.team},
       {"tsc_effect", Node(action.tsc_effect).UnlessEmpty()},
       {"only_zone", Node(action.only_zone).UnlessEmpty()},
-      {"readiness", Node(action.readiness).UnlessEmpty()},
+      {"readiness", action.readiness ? Node(ReadinessName(*action.readiness)) : Node()},
       {"cause", Node(action.cause).UnlessEmpty()},
-      {"images_checked", action.readiness.empty() ? Node() : Node(!action.images_unchecked)},
+      {"images_checked", !action.readiness ? Node() : Node(!action.images_unchecked)},
       {"new_faults", FaultsJson(action.new_faults, diff, arena)},
       {"old_faults", FaultsJson(action.old_faults, diff, arena)},
       {"fixed_faults", FaultsJson(action.fixed_faults, diff, arena)},
@@ -77,9 +77,9 @@ std::string DiffJson(const DiffReport& report) {
                                  {"changed", CountNode(summary.changed)},
                                  {"unchanged", CountNode(summary.unchanged)},
                                  {"regressions", CountNode(summary.regressions)},
-                                 {"ready", if_moved(summary.CountMoved("ready"))},
-                                 {"blocked", if_moved(summary.CountMoved("blocked"))},
-                                 {"unknown", if_moved(summary.CountMoved("unknown"))},
+                                 {"ready", if_moved(summary.CountMoved(Readiness::kReady))},
+                                 {"blocked", if_moved(summary.CountMoved(Readiness::kBlocked))},
+                                 {"unknown", if_moved(summary.CountMoved(Readiness::kUnknown))},
                                  {"images_not_checked", if_moved(summary.unchecked_images)}});
   const Node causes =
       arena.ListOf(summary.causes, [&](const DiffCause& cause) { return CauseJson(cause, arena); });
@@ -87,8 +87,8 @@ std::string DiffJson(const DiffReport& report) {
     return arena.With(ActionIdJson(*action, arena), {{"zone", action->only_zone}});
   });
   const Node actions = arena.ListOf(report.diff.actions, [&](const ActionDiff& action) {
-    const bool shown = report.verbose || action.status != ActionDiff::Status::kUnchanged ||
-                       !action.readiness.empty();
+    const bool shown =
+        report.verbose || action.status != ActionDiff::Status::kUnchanged || action.readiness;
     return shown ? ActionJson(action, report.diff, arena) : Node();
   });
   std::string out;

@@ -55,11 +55,11 @@ class Outliner {
   void AddMoves() {
     DiffSection section{MoveTitle(report_.diff), {"actions", "status", "by team"}};
     section.note = ImagesNote(summary_.unchecked_images);
-    for (const string_view readiness : kReadinesses) {
+    for (const Readiness readiness : kReadinesses) {
       if (!summary_.moved.contains(readiness)) continue;
       const Actions& actions = summary_.moved.at(readiness);
-      section.rows.push_back(
-          {absl::StrCat(actions.size()), std::string(readiness), TeamsText(report_, actions)});
+      section.rows.push_back({absl::StrCat(actions.size()), std::string(ReadinessName(readiness)),
+                              TeamsText(report_, actions)});
     }
     Add(std::move(section));
   }

@@ -27,7 +27,7 @@ Node ObstacleJson(const Fit::Obstacle& obstacle, Arena& arena) {
   const auto example = [&](const Fit::Obstacle::Example& one) {
     return arena.Map({{"node", one.node}, {"holders", arena.ListOf(one.holders, holder)}});
   };
-  return arena.Map({{"reason", arena.Text(ReasonFor(obstacle))},
+  return arena.Map({{"reason", arena.Text(Describe(ReasonFor(obstacle)))},
                     {"nodes", CountNode(obstacle.nodes)},
                     {"examples", arena.ListOf(obstacle.examples, example)}});
 }
@@ -45,7 +45,7 @@ Node PodJson(const PodExplanation& pod, const ClusterSnapshot& snapshot, Arena& 
                       {"zones", arena.Strings(one.zones)}});
   };
   const auto rejection = [&](const Fit::Rejection& one) {
-    return arena.Map({{"reason", one.reason},
+    return arena.Map({{"reason", arena.Text(Describe(one.reason))},
                       {"nodes", CountNode(one.nodes)},
                       {"instance_types", arena.Strings(one.types)},
                       {"sources", arena.Strings(one.sources)}});
@@ -64,7 +64,8 @@ Node PodJson(const PodExplanation& pod, const ClusterSnapshot& snapshot, Arena& 
        {"zones", arena.Map(zones)},
        {"sources", arena.ListOf(fit.sources, source)},
        {"rejections", arena.ListOf(fit.rejections, rejection)},
-       {"doubts", arena.Strings(fit.doubts)}});
+       {"doubts", arena.ListOf(fit.doubts,
+                               [&](const Reason& doubt) { return arena.Text(Describe(doubt)); })}});
 }
 
 Node OtherPodJson(const OtherPodExplanation& other, const ClusterSnapshot& snapshot, Arena& arena) {

@@ -54,13 +54,20 @@ std::vector<Row> FitRows(const Fit& fit, const ClusterSnapshot& snapshot) {
   return rows;
 }
 
+std::vector<Row> DoubtRows(const Fit& fit) {
+  std::vector<Row> rows;
+  rows.reserve(fit.doubts.size());
+  for (const Reason& doubt : fit.doubts) rows.push_back({Describe(doubt)});
+  return rows;
+}
+
 std::vector<Row> RejectionRows(const Fit& fit) {
   std::vector<Row> rows;
   for (const Fit::Rejection& rejection : fit.rejections) {
     std::vector<std::string> who = rejection.sources;
     if (!rejection.types.empty()) who.insert(who.begin(), TypeList(rejection.types));
     if (rejection.nodes > 0) who.insert(who.begin(), Count(rejection.nodes, "node"));
-    rows.push_back({rejection.reason, JoinWords(who, "and", 3)});
+    rows.push_back({Describe(rejection.reason), JoinWords(who, "and", 3)});
   }
   return rows;
 }
@@ -113,8 +120,7 @@ std::string PodText(const PodExplanation& pod, const ClusterSnapshot& snapshot,
     AppendFit(*pod.fit, snapshot, paint, out);
     AppendCrowding(*pod.fit, "", paint, out);
   }
-  rows = pod.fit != nullptr ? OneColumn(pod.fit->doubts)
-                            : std::vector<Row>{{"its config has a fault"}};
+  rows = pod.fit != nullptr ? DoubtRows(*pod.fit) : std::vector<Row>{{"its config has a fault"}};
   AppendSection("Unknown, because", rows, kMostRows, paint, out);
   return out;
 }
@@ -221,7 +227,7 @@ std::string WorkloadText(const WorkloadExplanation& workload, const ClusterSnaps
     AppendSection("Needs", needs, needs.size(), paint, out);
     AppendFit(*workload.fit, snapshot, paint, out);
     if (snapshot.given)
-      AppendSection("Unknown, because", OneColumn(workload.fit->doubts), kMostRows, paint, out);
+      AppendSection("Unknown, because", DoubtRows(*workload.fit), kMostRows, paint, out);
   }
   AppendStatus(workload, paint, out);
   for (const Diagnostic& diagnostic : workload.diagnostics)

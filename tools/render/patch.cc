@@ -53,7 +53,9 @@ void PrintMovePatch(const MovePatch& patch, bool verbose) {
     PrintError(ImagesNote(unchecked) + "\n");
   NamesByReason not_ready;
   for (const ActionDiff* action : patch.not_ready)
-    not_ready[absl::StrCat(action->readiness, ": ", action->cause)].push_back(action->Name());
+    not_ready[absl::StrCat(ReadinessName(action->readiness.value_or(Readiness::kUnknown)), ": ",
+                           action->cause)]
+        .push_back(action->Name());
   PrintLeftActions("Not ready, so not moved: " + Count(patch.not_ready.size(), "action"), not_ready,
                    verbose);
   NamesByReason unedited;

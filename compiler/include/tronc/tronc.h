@@ -43,7 +43,8 @@ enum class Format { kYaml, kJson };
 
 struct CompileOptions {
   Selection selection;
-  std::string target = "pod";  // Or job, workflow, cronjob, argo, auto or tronfig.
+  // pod, job, workflow, cronjob, argo, auto or tronfig. Empty: from `.tronc.ini`, or else pod.
+  std::string target;
   Format format = Format::kYaml;
   bool annotate = false;
   std::string image;
@@ -68,7 +69,7 @@ struct CompileOptions {
 
 struct ValidateOptions {
   Selection selection;
-  std::string target;  // If set, also reports what that target would lose.
+  std::string target;  // If set, a pass means that Compile would pass. Empty: from `.tronc.ini`.
   bool strict = false;
   // The path of a baseline, whose faults are not reported. Empty: none, whatever `.tronc.ini` says.
   std::optional<std::string> baseline;

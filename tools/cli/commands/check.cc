@@ -32,7 +32,7 @@ std::string DescribeReach(const CheckedObject& object, const ManifestCheck& chec
   if (fit.verdict == Verdict::kImpossible) return "fits no node";
   if (fit.verdict == Verdict::kPossible)
     return places.empty() ? "can run" : "fits " + JoinWords(places);
-  return fit.doubts.empty() ? "unknown" : "unknown: " + *fit.doubts.begin();
+  return fit.doubts.empty() ? "unknown" : "unknown: " + Describe(*fit.doubts.begin());
 }
 
 void PrintReaches(const ManifestCheck& check) {

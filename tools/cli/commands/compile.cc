@@ -1,5 +1,7 @@
+#include "compiler/driver/compile.h"
+
 #include "absl/time/time.h"
-#include "compiler/driver/all_clusters.h"
+#include "compiler/report/report.h"
 #include "compiler/targets/target.h"
 #include "schema/kube/names.h"
 #include "tools/cli/common_flags.h"
@@ -14,17 +16,16 @@ struct CompileFlags {
   CommonFlags common;
   CompileOptions options;
   std::string format = "yaml";
-  std::string target;
   std::vector<std::string> variables;
   std::string run_time;
   OutDir out;
 };
 
-absl::StatusOr<CompileOptions> ReadCompileOptions(const CompileFlags& flags) {
+absl::StatusOr<CompileOptions> ReadCompileOptions(const CompileFlags& flags, const Target& target) {
   CompileOptions options = flags.options;
   options.selection = flags.common.selection;
   options.format = flags.format == "json" ? Format::kJson : Format::kYaml;
-  if (!flags.target.empty()) options.target = flags.target;
+  options.target = std::string(target.name);
   for (const std::string& variable : flags.variables) {
     const size_t equals = variable.find('=');
     if (equals == 0 || equals == std::string::npos)
@@ -66,39 +67,43 @@ Exit WriteFiles(OutDir out, std::span<const Result> results, Spool& texts,
   return status.ok() ? ExitFor(passed) : Trouble(status);
 }
 
-Exit RunForAllClusters(const CompileFlags& flags, Spool& texts, const CompileOptions& options) {
+absl::Status CheckAllClusters(const CompileFlags& flags) {
   if (!flags.common.given.cluster.empty())
-    return Trouble("--all-clusters and --cluster contradict each other; drop one");
-  if (flags.out.path.find(kClusterHole) == std::string::npos) {
-    return Trouble(
-        "the clusters' objects would overwrite each other; with --all-clusters, give an --out-dir "
-        "such as 'deploy/{cluster}'");
+    return absl::InvalidArgumentError(
+        "--all-clusters and --cluster contradict each other; drop one");
+  if (flags.out.path.find(kClusterHole) != std::string::npos) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "the clusters' objects would overwrite each other; with --all-clusters, give an --out-dir "
+      "such as 'deploy/{cluster}'");
+}
+
+void PrintMessages(std::span<const Result> results, bool all_clusters) {
+  std::vector<Report> reports;
+  for (const Result& result : results) reports.push_back({result.diagnostics});
+  PrintAside(MergeReports(std::move(reports)).diagnostics);
+  for (const Result& result : results) {
+    for (const std::string& note : result.notes)
+      PrintNote(all_clusters ? result.cluster + ": " + note : note);
   }
-  const auto results = CompileAllClusters(ProjectState(flags.common.Resolve()), options);
-  if (!results.ok()) return Trouble(results.status());
-  std::vector<Diagnostic> diagnostics;
-  for (const Result& result : *results)
-    std::ranges::copy(result.diagnostics, std::back_inserter(diagnostics));
-  MergeDiagnostics(diagnostics);
-  PrintAside(diagnostics);
-  for (const Result& result : *results) {
-    for (const std::string& note : result.notes) PrintNote(result.cluster + ": " + note);
-  }
-  return WriteFiles(flags.out, *results, texts, options);
 }
 
 Exit RunCompile(CompileFlags flags) {
-  flags.out.target_is_chosen = !flags.target.empty();
-  absl::StatusOr<CompileOptions> options = ReadCompileOptions(flags);
+  const ProjectState project(flags.common.Resolve());
+  flags.out.target_is_chosen = !flags.options.target.empty() || project.target() != nullptr;
+  absl::StatusOr<CompileOptions> options =
+      ReadCompileOptions(flags, **TargetOf(project, flags.options));
   if (!options.ok()) return Trouble(options.status());
+  const bool all = flags.out.all_clusters;
+  if (const absl::Status status = all ? CheckAllClusters(flags) : absl::OkStatus(); !status.ok())
+    return Trouble(status);
   Spool texts;
   options->keep_text = [&texts](const std::string& text) { return texts.Keep(text); };
-  if (flags.out.all_clusters) return RunForAllClusters(flags, texts, *options);
-  const Result result = Project::Load(flags.common.Resolve()).Compile(*options);
-  if (!result.failure.empty()) return Trouble(result.failure);
-  PrintAside(result.diagnostics);
-  for (const std::string& note : result.notes) PrintNote(note);
-  if (!flags.out.path.empty()) return WriteFiles(flags.out, {&result, 1}, texts, *options);
+  const auto results = Compile(project, *options, all ? Clusters::kAll : Clusters::kOne);
+  if (!results.ok()) return Trouble(results.status());
+  PrintMessages(*results, all);
+  if (!flags.out.path.empty()) return WriteFiles(flags.out, *results, texts, *options);
+
+  const Result& result = results->front();
   if (!result.passed && !options->keep_going) return Exit::kFaults;
   const auto print = options->target == "tronfig" ? PrintTronfigs : PrintObjects;
   if (texts.status().ok()) print(result.documents, texts, options->format);
@@ -111,16 +116,19 @@ Exit RunCompile(CompileFlags flags) {
 Command CompileCommand() {
   const auto flags = std::make_shared<CompileFlags>();
   CompileOptions& options = flags->options;
-  const std::string& target = flags->target;
-  const auto without_run = [&target] {
-    const bool one_run = target.empty() || (*ChooseTarget(target))->one_run;
-    return one_run ? "" : "--emit " + target + " writes a schedule, and not one run";
+  const auto target = [flags] {
+    return *TargetOf(ProjectState(flags->common.Resolve()), flags->options);
   };
-  const auto for_tron = [&target] {
-    return target == "tronfig" ? "--emit tronfig writes no Kubernetes object" : "";
+  const auto without_run = [target] {
+    return target()->one_run
+               ? ""
+               : absl::StrCat("--emit ", target()->name, " writes a schedule, and not one run");
+  };
+  const auto for_tron = [target] {
+    return target()->for_tron ? "--emit tronfig writes no Kubernetes object" : "";
   };
   const std::vector<Flag> own = {
-      EmitFlag(flags->target, "What to write (default: as .tronc.ini says, or pod)"),
+      EmitFlag(options.target, "What to write (default: as .tronc.ini says, or pod)"),
       {"-o,--output", &flags->format, "", "The format (default: yaml)", {"yaml", "json"}},
       {"--out-dir", &flags->out.path, "DIR", "Write one file for each object"},
       {"--all-clusters", &flags->out.all_clusters, "",

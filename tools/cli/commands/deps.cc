@@ -25,12 +25,10 @@ void NoteGaps(const DependencyGraph& graph) {
 }
 
 Exit RunDeps(const DepsFlags& flags) {
-  const auto context = ClusterContext::Load(flags.common.Resolve());
-  if (!context.ok()) return Trouble(context.status());
   const Directions directions{.upstream = flags.upstream || !flags.downstream,
                               .downstream = flags.downstream || !flags.upstream};
   const absl::StatusOr<DependencyGraph> graph =
-      FindDependencies(**context, flags.common.selection, directions);
+      FindDependencies(ProjectState(flags.common.Resolve()), flags.common.selection, directions);
   if (!graph.ok()) return Trouble(graph.status());
   PrintAside(graph->report.diagnostics);
   NoteGaps(*graph);

@@ -16,6 +16,7 @@ struct DiffFlags {
   Inputs to{.soa_dir = ""};
   std::vector<std::string> moves;
   std::string base;
+  std::string target;
   std::string format = "text";
   std::string fail_on = "difference";
   bool all_clusters = false;
@@ -112,6 +113,7 @@ Exit RunMovePatch(const DiffFlags& flags, const std::vector<PoolMove>& moves) {
   const ProjectState project(Changed(flags.common.Resolve(), flags.to), disk);
   const Comparison comparison = Compare(project, project,
                                         {.selection = flags.common.selection,
+                                         .target = GivenTarget(flags.target),
                                          .moves = moves,
                                          .show_secrets = flags.show_secrets,
                                          .all_clusters = flags.all_clusters,
@@ -145,6 +147,7 @@ Exit RunDiff(DiffFlags flags) {
   if (!sides.ok()) return Trouble(sides.status());
   const Comparison comparison = Compare(*sides->before, *sides->after,
                                         {.selection = flags.common.selection,
+                                         .target = GivenTarget(flags.target),
                                          .moves = *moves,
                                          .show_secrets = flags.show_secrets,
                                          .all_clusters = flags.all_clusters,
@@ -185,6 +188,7 @@ Command DiffCommand() {
        "Show the effect of changing to this snapshot"},
       {"--move-pool", &flags->moves, "FROM=TO",
        "Show the effect of moving a pool's actions to another"},
+      EmitFlag(flags->target),
       {"--all-clusters", &flags->all_clusters, "", "Compare every cluster, in one report"},
       {"--find-tree", &flags->find_tree, "",
        "Without --soa-dir, look for the tree in subdirectories too"},

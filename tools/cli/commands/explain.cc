@@ -11,6 +11,7 @@ struct ExplainFlags {
   CommonFlags common;
   std::string format = "text";
   std::string now;
+  std::string target;
   std::string kube_namespace;
 
   // Those of the arguments that name an object of the snapshot, and no action.
@@ -30,7 +31,7 @@ Exit RunExplainWorkloads(const ExplainFlags& flags, std::span<const WorkloadName
         absl::InvalidArgumentError("actions and a snapshot's objects cannot be explained together; "
                                    "run `tronc explain` once for each"));
   }
-  const auto context = ClusterContext::Load(flags.common.Resolve());
+  const auto context = ProjectState(flags.common.Resolve()).LoadNamed();
   if (!context.ok()) return Trouble(context.status());
   const auto all = ExplainWorkloads(**context, names, flags.kube_namespace);
   if (!all.ok()) return Trouble(all.status());
@@ -46,13 +47,13 @@ Exit RunExplain(const ExplainFlags& flags) {
   const absl::StatusOr<absl::Time> now =
       flags.now.empty() ? absl::Now() : ParseTimeFlag("--now", flags.now);
   if (!now.ok()) return Trouble(now.status());
-  const auto context = ClusterContext::Load(flags.common.Resolve());
-  if (!context.ok()) return Trouble(context.status());
-  const absl::StatusOr<Explanations> all = Explain(**context, flags.common.selection, *now);
+  const absl::StatusOr<Explanations> all =
+      Explain(ProjectState(flags.common.Resolve()), flags.common.selection,
+              GivenTarget(flags.target), *now);
   if (!all.ok()) return Trouble(all.status());
   PrintAside(all->report.diagnostics);
-  (flags.format == "json" ? PrintExplanationsJson : PrintExplanationsText)(all->actions,
-                                                                           (*context)->snapshot());
+  (flags.format == "json" ? PrintExplanationsJson : PrintExplanationsText)(
+      all->actions, all->context->snapshot());
   return ExitFor(all->report.passed());
 }
 
@@ -62,6 +63,9 @@ Command ExplainCommand() {
   const auto flags = std::make_shared<ExplainFlags>();
   const std::vector<Flag> own = {
       {"--format", &flags->format, "", "The format (default: text)", {"text", "json"}},
+      EmitFlag(flags->target).NoEffect([flags] {
+        return flags->Workloads().empty() ? "" : "a snapshot's pod is judged as it is";
+      }),
       Flag{"--now", &flags->now, "RFC3339", "Show the runs after this time (default: now)"}
           .NoEffect([flags] {
             return flags->Workloads().empty() ? "" : "only an action's runs are shown";

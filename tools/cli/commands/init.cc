@@ -100,7 +100,7 @@ Exit RunInit(const InitFlags& flags) {
     Print("Wrote " + Printable(JoinPath(flags.directory, name)) + "\n");
   const std::string flag = Printable(TreeFlag(flags.directory));
   Print(absl::StrCat("\nNext:\n  tronc validate", flag, " --strict\n  tronc compile", flag,
-                     " --emit cronjob | kubectl apply -f -\n"));
+                     " | kubectl apply -f -\n"));
   return Exit::kSuccess;
 }
 

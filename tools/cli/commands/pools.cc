@@ -122,8 +122,8 @@ std::string PoolsJson(const PoolList& list, bool with_nodes) {
   return text + "\n";
 }
 
-Exit RunList(const ClusterContext& context, const PoolsFlags& flags) {
-  const absl::StatusOr<PoolList> list = ListPools(context);
+Exit RunList(const ProjectState& project, const ClusterContext& context, const PoolsFlags& flags) {
+  const absl::StatusOr<PoolList> list = ListPools(project, context);
   if (!list.ok()) return Trouble(list.status());
   PrintAside(list->report.diagnostics);
   if (list->report.passed() && list->pools.empty())
@@ -133,7 +133,8 @@ Exit RunList(const ClusterContext& context, const PoolsFlags& flags) {
   return ExitFor(list->report.passed());
 }
 
-Exit RunRender(const ClusterContext& context, const PoolsFlags& flags) {
+Exit RunRender(const ProjectState& /*project*/, const ClusterContext& context,
+               const PoolsFlags& flags) {
   if (!context.system().origin && context.system().node_pools.absent() &&
       context.system().addons.absent()) {
     return Trouble("found no system config; name it with --system-config");
@@ -152,7 +153,8 @@ Exit RunRender(const ClusterContext& context, const PoolsFlags& flags) {
   return Exit::kSuccess;
 }
 
-Exit RunAudit(const ClusterContext& context, const PoolsFlags& flags) {
+Exit RunAudit(const ProjectState& /*project*/, const ClusterContext& context,
+              const PoolsFlags& flags) {
   const absl::StatusOr<Audit> audit = AuditPools(context, flags.files, flags.strict);
   if (!audit.ok()) return Trouble(audit.status());
   const size_t nodes = context.snapshot().nodes.size();
@@ -178,12 +180,14 @@ Exit RunAudit(const ClusterContext& context, const PoolsFlags& flags) {
 
 Command PoolsCommand() {
   const auto flags = std::make_shared<PoolsFlags>();
-  const auto with_platform = [flags](Exit (*run)(const ClusterContext&, const PoolsFlags&)) {
-    return [flags, run] {
-      const auto context = ClusterContext::Load(flags->common.Resolve());
-      return context.ok() ? run(**context, *flags) : Trouble(context.status());
-    };
-  };
+  const auto with_context =
+      [flags](Exit (*run)(const ProjectState&, const ClusterContext&, const PoolsFlags&)) {
+        return [flags, run] {
+          const ProjectState project(flags->common.Resolve());
+          const auto context = project.LoadNamed();
+          return context.ok() ? run(project, **context, *flags) : Trouble(context.status());
+        };
+      };
   const std::vector<Flag> common =
       flags->common.PlatformFlags() + std::vector<Flag>{flags->common.ClusterFlag()};
   const std::vector<Flag> without_tree = flags->common.PlatformFlagsWithoutTree();
@@ -201,13 +205,13 @@ Command PoolsCommand() {
           .example = "tronc pools list",
           .subcommands = {
               {"list", "Show each pool, with its actions and nodes",
-               "tronc pools list --nodes nodes.json", common + list, with_platform(RunList)},
+               "tronc pools list --nodes nodes.json", common + list, with_context(RunList)},
               {"render", "Write device plugins, a taint policy and node agents",
                "tronc pools render --addon device-plugins | kubectl apply -f -",
-               without_tree + render, with_platform(RunRender)},
+               without_tree + render, with_context(RunRender)},
               {"audit", "Find DaemonSets and nodes that have drifted from the pools",
                "kubectl get daemonsets -A -o json | tronc pools audit - --nodes nodes.json",
-               without_tree + audit, with_platform(RunAudit)},
+               without_tree + audit, with_context(RunAudit)},
           }};
 }
 

@@ -10,6 +10,7 @@ namespace {
 
 struct ScheduleFlags {
   CommonFlags common;
+  std::string target;
   std::string from;
   std::string to;
   std::string at;
@@ -28,8 +29,10 @@ absl::Status ReadMoment(string_view flag, const std::string& text,
 
 absl::StatusOr<ForecastOptions> ReadForecastOptions(const ScheduleFlags& flags) {
   constexpr int64_t kMostAssumed = 366 * kDay;
-  ForecastOptions options{
-      .selection = flags.common.selection, .now = absl::Now(), .strict = flags.strict};
+  ForecastOptions options{.selection = flags.common.selection,
+                          .target = GivenTarget(flags.target),
+                          .now = absl::Now(),
+                          .strict = flags.strict};
   absl::Status status = ReadMoment("--from", flags.from, options.from);
   status.Update(ReadMoment("--to", flags.to, options.to));
   status.Update(ReadMoment("--at", flags.at, options.at));
@@ -44,9 +47,8 @@ absl::StatusOr<ForecastOptions> ReadForecastOptions(const ScheduleFlags& flags) 
 Exit RunSchedule(const ScheduleFlags& flags) {
   const absl::StatusOr<ForecastOptions> options = ReadForecastOptions(flags);
   if (!options.ok()) return Trouble(options.status());
-  const auto context = ClusterContext::Load(flags.common.Resolve());
-  if (!context.ok()) return Trouble(context.status());
-  const absl::StatusOr<Forecast> forecast = MakeForecast(**context, *options);
+  const ProjectState project(flags.common.Resolve());
+  const absl::StatusOr<Forecast> forecast = MakeForecast(project, *options);
   if (!forecast.ok()) return Trouble(forecast.status());
   if (flags.format == "json") {
     PrintForecastJson(*forecast);
@@ -75,6 +77,7 @@ Command ScheduleCommand() {
       {"--assume-runtime", &flags->assumed, "DURATION",
        "The run time of actions without expected_runtime (default: 10m)"},
       {"--format", &flags->format, "", "The format (default: text)", {"text", "json", "html"}},
+      EmitFlag(flags->target),
       {"--strict", &flags->strict, "", "Fail on warnings too"},
   };
   return {.name = "schedule",

@@ -1,0 +1,145 @@
+#include "compiler/judge/judge.h"
+
+#include <algorithm>
+
+#include "compiler/admission/admission.h"
+#include "compiler/admission/security_standards.h"
+#include "compiler/fit/obstacles.h"
+#include "compiler/judge/provisioning.h"
+#include "compiler/kube/process_rules.h"
+#include "schema/base/text.h"
+#include "schema/kube/names.h"
+
+namespace tronc {
+namespace {
+
+using State = PodRequest::State;
+
+// How a sentence about the subject goes on, to be about these pods.
+std::string WhichPods(const JudgedPod& pod) {
+  return pod.role.empty() ? "" : absl::StrCat("has ", pod.role, " that ");
+}
+
+// `pod_security` in the system config stands for a label on the jobs' namespace.
+void CheckDeclaredSecurity(const JudgedPod& pod, const SystemConfig& system, Findings& findings) {
+  const Node& level = system.pod_security;
+  const bool elsewhere = !pod.is_compiled && pod.kube_namespace.origin() &&
+                         system.kube_namespace.has_value() &&
+                         pod.kube_namespace != system.kube_namespace;
+  if (!level.has_value() || elsewhere) return;
+  // A template can add what `restricted` asks for, but not take away what `baseline` forbids.
+  const string_view proven =
+      pod.unseen_template.has_value() && system.restricted() ? "baseline" : level.text();
+  ReportSecurityBreaches(Rule::kPodSecurity, "pod_security asks for", level,
+                         FindSecurityBreaches(pod.written["metadata"], pod.written["spec"], proven),
+                         findings);
+}
+
+Admission AdmitPod(const JudgedPod& pod, const JudgeContext& context, Findings& findings) {
+  if (pod.state == State::kAdmitted)
+    return Revisit(pod.written, pod.kube_namespace, context.objects, context.arena, findings);
+  return Admit(pod.written, pod.kube_namespace, context.objects, context.arena, findings,
+               pod.creator);
+}
+
+// An unseen template may tolerate any taint, so only another obstacle is proof.
+std::shared_ptr<const Fit> MatchPod(const JudgedPod& pod, const Matcher& matcher) {
+  std::shared_ptr<const Fit> bare = matcher.Match(pod.view);
+  if (!pod.unseen_template.has_value() || bare->verdict != Verdict::kImpossible) return bare;
+  PodView view = pod.view;
+  view.tolerations.emplace_back();
+  std::shared_ptr<const Fit> tolerant = matcher.Match(view);
+  if (tolerant->verdict == Verdict::kImpossible) return tolerant;
+  const Reason doubt{.kind = Reason::Kind::kUnseenTemplate,
+                     .what = std::string(pod.unseen_template.text())};
+  return std::make_shared<const Fit>(Fit{.verdict = Verdict::kUnknown,
+                                         .nodes = bare->nodes,
+                                         .rejections = bare->rejections,
+                                         .doubts = {doubt}});
+}
+
+void CheckMixedArch(const JudgedPod& pod, const ImageCatalog& catalog, Findings& findings) {
+  const std::set<std::string>& architectures = pod.fit->architectures;
+  // To list both is to say that the image has both.
+  const auto lists_them = [](const Need& need) {
+    return need.key.text() == kArchLabel && need.op == Operator::kIn;
+  };
+  if (architectures.size() <= 1 || AreKnown(pod.images, catalog) ||
+      std::ranges::any_of(pod.view.alternatives[0], lists_them))
+    return;
+  findings
+      .Report(Rule::kMixedArch,
+              pod.pool.origin().file == pod.circumstances.own_file ? pod.pool.origin() : Origin(),
+              WhichPods(pod), "can land on both ",
+              JoinWords({architectures.begin(), architectures.end()}), " nodes")
+      .AboutSubject()
+      .Help("unless its image is built for both, ",
+            pod.is_compiled ? "declare the pool's arch, or " : "", "select ", kArchLabel);
+}
+
+void ReportFit(const JudgedPod& pod, const JudgeContext& context, Findings& findings) {
+  const Fit& fit = *pod.fit;
+  if (fit.verdict == Verdict::kImpossible) {
+    ReportUnschedulable(pod.view, fit, pod.circumstances, findings)
+        .Echoes(pod.suspect)
+        .message.insert(0, WhichPods(pod));
+    return;
+  }
+  ReportNoRoom(pod.view, fit, findings, WhichPods(pod));
+  CheckMixedArch(pod, context.images, findings);
+  CheckNewNodes(pod.admitted["spec"], pod.view, fit, context.matcher.snapshot(), findings);
+  CheckLongRun(pod.time_limit, pod.admitted, pod.view, fit, findings,
+               pod.is_compiled ? "its pool's pod_annotations, or its own pod.metadata.annotations"
+                               : "the pod's metadata.annotations");
+}
+
+void ReportUnknown(const JudgedPod& pod, Findings& findings) {
+  Finding& finding = findings
+                         .Report(Rule::kPlacementUnknown, {}, WhichPods(pod),
+                                 pod.role.empty() ? "is" : "are", " not known to fit any node")
+                         .AboutSubject();
+  if (pod.fit == nullptr) {
+    finding.Help("fix the fault in its config or its pool");
+    return;
+  }
+  for (const Reason& doubt : pod.fit->doubts) finding.Help(Describe(doubt));
+  finding.Help("to settle it, describe the pool in node_pools, or pass its Nodes with --nodes");
+}
+
+}  // namespace
+
+JudgedPod JudgePod(PodRequest request, const JudgeContext& context, Refusals& refusals) {
+  Findings& findings = refusals.findings();
+  JudgedPod pod{std::move(request)};
+  if (pod.state == State::kWritten) {
+    if (!pod.role.empty()) refusals.TurnTo(pod.role);
+    CheckPod(pod.written, /*is_template=*/false, refusals);
+    CheckProcesses(pod.written["spec"], findings);
+  }
+  if (pod.state != State::kAdmitted) CheckDeclaredSecurity(pod, context.matcher.system(), findings);
+
+  const bool readable = !refusals.any() || HasValidNeeds(pod.written["spec"]);
+  const Admission admission = readable ? AdmitPod(pod, context, findings) : Admission{pod.written};
+  pod.admitted = admission.pod;
+  pod.refused = !admission.admitted;
+  pod.stuck = pod.refused || !admission.has_claims;
+  // The snapshot may hold a DaemonSet's own pods, which must not count against it.
+  pod.view = pod.daemon ? PodView::FromSpec(pod.admitted["spec"], pod.daemon)
+                        : PodView::FromPod(pod.admitted);
+
+  if (pod.stuck) {
+    pod.fit = std::make_shared<const Fit>();
+  } else if (readable && pod.intact) {
+    pod.fit = MatchPod(pod, context.matcher);
+    // A DaemonSet that matches no node makes no pod, so nothing is left Pending.
+    if (!pod.daemon) ReportFit(pod, context, findings);
+  } else {
+    findings.Skip(Rule::kUnschedulable, "a setting that it needs has a fault");
+  }
+  CheckPodImages(pod.images, pod.fit.get(), context.images, findings, pod.role);
+  if (context.reports_unknown && !pod.daemon && pod.verdict() == Verdict::kUnknown)
+    ReportUnknown(pod, findings);
+  return pod;
+}
+
+}  // namespace tronc
