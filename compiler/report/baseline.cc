@@ -52,6 +52,7 @@ class FaultIndex {
       for (const string_view subject : SubjectsOrAll(fault.subjects)) {
         if (fault.fingerprint.empty()) {
           exact_.insert({{fault.rule, subject, fault.tree_path, fault.key_path}, i});
+          same_.insert({{fault.rule, subject, fault.key_path, fault.message}, i});
         } else {
           exact_.insert({{fault.rule, subject, "", fault.fingerprint}, i});
           by_wording_.insert({{fault.rule, subject}, i});
@@ -62,9 +63,17 @@ class FaultIndex {
 
   bool spent(size_t index) const { return spent_[index]; }
 
+  // The items of a list share a key path, so a new fault there must not take an old one's entry.
+  bool SpendSame(const Diagnostic& found, string_view subject) {
+    const Key key{found.rule, subject, found.key_path, found.message};
+    const auto entry = same_.find(key);
+    return entry != same_.end() && faults_[entry->second].tree_path == found.tree_path &&
+           SpendOne(same_, key);
+  }
+
   bool SpendExact(const Diagnostic& found, string_view subject) {
-    return SpendOne({found.rule, subject, found.tree_path, found.key_path}) ||
-           SpendOne({found.rule, subject, "", found.fingerprint});
+    return SpendOne(exact_, {found.rule, subject, found.tree_path, found.key_path}) ||
+           SpendOne(exact_, {found.rule, subject, "", found.fingerprint});
   }
 
   bool SpendReworded(const Diagnostic& found, string_view subject) {
@@ -85,9 +94,9 @@ class FaultIndex {
     return used_.emplace(fault, subject).second;
   }
 
-  bool SpendOne(const Key& key) {
-    for (auto entry = exact_.lower_bound(key); entry != exact_.end() && entry->first == key;
-         entry = exact_.erase(entry)) {
+  bool SpendOne(std::multimap<Key, size_t>& index, const Key& key) {
+    for (auto entry = index.lower_bound(key); entry != index.end() && entry->first == key;
+         entry = index.erase(entry)) {
       if (Use(entry->second, std::get<1>(key))) return true;
     }
     return false;
@@ -96,6 +105,7 @@ class FaultIndex {
   const std::vector<Fault>& faults_;
   std::vector<bool> spent_;
   std::set<std::pair<size_t, std::string>> used_;
+  std::multimap<Key, size_t> same_;
   std::multimap<Key, size_t> exact_;
   std::multimap<std::pair<string_view, string_view>, size_t> by_wording_;
 };
@@ -158,7 +168,8 @@ bool Baseline::HidesFile(const Diagnostic& diagnostic) {
 size_t Baseline::Spend(std::vector<Diagnostic>& diagnostics, Test barred) {
   FaultIndex index(faults_);
   const size_t found = diagnostics.size();
-  for (const auto spend : {&FaultIndex::SpendExact, &FaultIndex::SpendReworded}) {
+  for (const auto spend :
+       {&FaultIndex::SpendSame, &FaultIndex::SpendExact, &FaultIndex::SpendReworded}) {
     for (Diagnostic& one : std::exchange(diagnostics, {})) {
       if (!Accept(
               one, [&](string_view subject) { return (index.*spend)(one, subject); }, barred))

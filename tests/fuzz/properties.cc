@@ -127,4 +127,26 @@ std::string FindMissedFault(const Inputs& tree, const std::string& path,
   return missed.empty() ? "" : absl::StrCat("validating ", path, " misses ", missed);
 }
 
+std::string FindStaleAnswer(const Inputs& tree) {
+  const auto ask = [](const Project& project, const std::string& target) {
+    const Result result = target.empty() ? project.Validate()
+                                         : project.Compile({.target = target,
+                                                            .run_time = std::chrono::sys_seconds(),
+                                                            .run_suffix = "abc123",
+                                                            .keep_going = true});
+    std::string text = result.failure;
+    for (const Document& document : result.documents) text += document.text;
+    for (const Diagnostic& one : result.diagnostics)
+      absl::StrAppend(&text, one.fingerprint, one.message, absl::StrJoin(one.help, ""));
+    return text;
+  };
+  const Project project = Project::Load(tree);
+  for (const char* target : {"", "pod", "argo", "tronfig", "pod", ""}) {
+    if (ask(project, target) != ask(Project::Load(tree), target))
+      return absl::StrCat("a used project differs from a fresh one, for the target \"", target,
+                          "\"");
+  }
+  return "";
+}
+
 }  // namespace tronc

@@ -25,4 +25,7 @@ std::string FindLateRefusal(const Inputs& tree);
 std::string FindMissedFault(const Inputs& tree, const std::string& path,
                             const std::optional<std::string>& text);
 
+// Calls on one `Project` give what each would give on a fresh one.
+std::string FindStaleAnswer(const Inputs& tree);
+
 }  // namespace tronc

@@ -139,6 +139,10 @@ TEST(AnyTree, CompilesIfItValidates) {
   EXPECT_GT(valid, 0);
 }
 
+TEST(AnyTree, GivesOneProjectTheAnswersOfFreshOnes) {
+  ExpectOfTrees([] { return FindStaleAnswer(TreeOf(TreeMaker(12).Make())); });
+}
+
 TEST(AnyTree, ShowsItsNewFaultsThroughTheChangedFile) {
   ExpectOfTrees([] {
     const Inputs tree = TreeOf(TreeMaker(4).Make());
