@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-MANUAL = (Path(__file__).resolve().parents[2] / "docs/rules.md").read_text()
+MANUAL = (Path(__file__).resolve().parents[3] / "docs/rules.md").read_text()
 PAGES = dict(re.findall(r"^## (\S+)\n\n(.*?)(?=^## |\Z)", MANUAL, re.M | re.S))
 INPUT_FLAGS = {"system.yaml": "--system-config", "nodes.yaml": "--nodes", "images.json": "--images"}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-CASES = sorted((Path(__file__).resolve().parents[1] / "golden").glob("*.txtar"))
+CASES = sorted((Path(__file__).resolve().parents[2] / "golden").glob("*.txtar"))
 TRANSCRIPT = "-- transcript --\n"
 
 
