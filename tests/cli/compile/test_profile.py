@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+
 from emitted import emit, findings, job, pods_of, write_jobs
 from plain import ACTIONS, IMAGE, POOLS, SPARK, write_plain
 
@@ -138,7 +139,7 @@ def test_a_fault_is_told_once(tronc, keys, rule):
 
 def test_a_tronfig_follows_the_profile_and_cannot_be_restricted(tronc):
     write_plain(tronc, node_pools=POOLS, enable_tron_tsc=True)
-    tronc.write({"soa/.tronc.ini": "[defaults]\nsystem-config = system.yaml\n[rules]\nlost-setting = off\n"})
+    tronc.write({"soa/.tronc.ini": "[defaults]\nsystem-config = system.yaml\n[rules]\nlost-setting = off\nunschedulable = off\n"})
     done = tronc("compile", "-d", "soa", "--emit", "tronfig")
     assert "tronc/cluster" in done.stdout and not re.search("yelp|PAASTA_|paasta-", done.stdout)
     write_plain(tronc, BARE, pod_security="restricted")

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from fleet import action, after, job, write_services
 
 
@@ -73,14 +74,14 @@ def test_names_stay_text_in_diagrams(tronc):
     assert '  "a\\"]<b>.etl.run" ' in tronc("deps", "--format", "dot").stdout
 
 
-@pytest.mark.parametrize("offset, rules", [("", ["trigger-cycle"]), ("+1", ["trigger-cycle"]), ("-1", [])])
+@pytest.mark.parametrize("offset, rules", [("", ["trigger-cycle"]), ("+1", ["trigger-cycle", "unpublished-trigger"]), ("-1", [])])
 def test_a_cycle_is_an_error_unless_it_reaches_back(tronc, offset, rules):
     etl = {"first": action(triggered_by=after("mail.daily.run", offset)), "last": action(requires=["first"], trigger_downstreams=True)}
     daily = {"run": action(triggered_by=after("shop.etl.last"), trigger_downstreams=True)}
     write_services(tronc, shop={"etl": job("0 4 * * *", etl)}, mail={"daily": job("0 5 * * *", daily)})
     result = tronc("deps", "mail", "--format", "json")
     found = json.loads(result.stdout)
-    assert ([one["rule"] for one in found.get("diagnostics", [])], result.returncode) == (rules, len(rules))
+    assert ([one["rule"] for one in found.get("diagnostics", [])], result.returncode) == (rules, int(bool(rules)))
     assert len(found["edges"]) == 3
 
 

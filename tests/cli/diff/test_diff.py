@@ -12,8 +12,8 @@ RUN = {
 }
 
 
-def config(job={}, **run):
-    return yaml.safe_dump({"job": JOB | job | {"actions": {"run": RUN | run}}}, sort_keys=False)
+def config(job=None, **run):
+    return yaml.safe_dump({"job": JOB | (job or {}) | {"actions": {"run": RUN | run}}}, sort_keys=False)
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_a_fault_across_files_counts(tronc):
     for side, publishes in (("a", {"day": "{shortdate}"}), ("b", False)):
         tronc.write({f"{side}/ads/tron-prod.yaml": waits, f"{side}/web/tron-prod.yaml": config(trigger_downstreams=publishes)})
     waiter, _ = json.loads(tronc("diff", "-d", "a", "--to-soa-dir", "b", "--format", "json").stdout)["actions"]
-    assert [fault["rule"] for fault in waiter["new_warnings"]] == ["unpublished-trigger"]
+    assert [fault["rule"] for fault in waiter["new_faults"]] == ["unpublished-trigger"]
 
 
 @pytest.mark.parametrize("form", ["text", "json", "markdown", "html"])

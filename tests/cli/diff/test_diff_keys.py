@@ -33,7 +33,6 @@ ACTION = {
     "mrjob": (True, None),
     "force_spark_resource_configs": (True, None),
     "spark_args": ({"spark.cores.max": 2}, {"spark.cores.max": 4}),
-    "aws_credentials": ("one", "two"),
 }
 # An ssh action has no use for these.
 POD = {
@@ -80,7 +79,8 @@ JOB = {
 }
 JOB_POD = {"image": POD["image"], "deploy_group": ("one", "two"), "pod": POD["pod"]}
 # These do nothing, or have a test of their own below.
-OTHER_ACTION = {"name", "cluster", "constraints", "extra_constraints", "boto_keys", "crypto_keys", "iam_role_provider", "executor"}
+OTHER_ACTION = {"name", "cluster", "constraints", "extra_constraints", "boto_keys", "crypto_keys", "iam_role_provider",
+                "aws_credentials", "executor"}
 OTHER_JOB = {"name", "cluster", "service", "actions", "cleanup_action"}
 EXECUTORS = ["paasta", "spark", "ssh"]
 
@@ -94,13 +94,13 @@ def properties_with(schema, key):
         yield from properties_with(inner, key)
 
 
-def job(executor, own={}, action={}):
+def job(executor, own=None, action=None):
     def written(keys):
         return {key: value for key, value in keys.items() if value is not None}
 
     actions = {name: {"command": "x"} for name in ("first", "second")}
-    actions["run"] = written({"command": "x", "executor": executor} | action)
-    return written({"schedule": "daily", "actions": actions} | own)
+    actions["run"] = written({"command": "x", "executor": executor} | (action or {}))
+    return written({"schedule": "daily", "actions": actions} | (own or {}))
 
 
 def compare(tronc, pairs):
