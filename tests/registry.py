@@ -28,7 +28,7 @@ def digest_of(data: bytes) -> str:
 
 
 def platform_of(text: str) -> dict[str, str]:
-    return dict(zip(("os", "architecture", "variant"), text.split("/")))
+    return dict(zip(("os", "architecture", "variant"), text.split("/"), strict=False))
 
 
 class Registry:

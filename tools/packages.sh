@@ -85,6 +85,13 @@ need_spark() {
   command -v spark-submit >/dev/null || install_from_conda "$prefix" spark-submit pyspark=3.5
 }
 
+# Unless PATH has it, puts DIR/bin last on it, installing ruff there if need be.
+need_ruff() {
+  local prefix=$1
+  export PATH=$PATH:$prefix/bin
+  command -v ruff >/dev/null || install_from_conda "$prefix" ruff ruff=0.16
+}
+
 # Usage: install_from_conda DIR MISSING_PROGRAMS PACKAGE...
 install_from_conda() {
   local prefix=$1 missing=$2

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from control_plane import ControlPlane, program
 
 

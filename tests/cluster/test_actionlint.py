@@ -4,6 +4,7 @@ import re
 
 import pytest
 import yaml
+
 from control_plane import program
 from workflows import REPOSITORY, manual_block
 

@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import yaml
+
 from control_plane import program
 
 TERM = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{%s}]}}"

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+
 from control_plane import program
 from emitted import REPOSITORY, TREES, emit, emit_tree, job, wide_job, write_jobs
 
@@ -39,7 +40,7 @@ def test_the_golden_cases(tronc, lint):
     manifests = []
     for case in sorted(REPOSITORY.glob("tests/golden/*.txtar")):
         _description, *parts = re.split(r"^-- (.+) --\n", case.read_text(), flags=re.MULTILINE)
-        files = dict(zip(parts[::2], parts[1::2]))
+        files = dict(zip(parts[::2], parts[1::2], strict=True))
         tronc.write({f"{case.stem}/{name}": text for name, text in files.items()})
         options = ["--emit", "argo", "--keep-going", "-o", "json", "--image", "example.com/app:1"]
         for name in sorted({"system", "system.yaml"} & {name.split("/")[0] for name in files}):

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from emitted import emit, findings, pods_of
 from plain import ACTIONS, IMAGE, executor_template, write_plain
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+
 from control_plane import ControlPlane, program
 
 POLICIES = """

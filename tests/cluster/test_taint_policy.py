@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+
 from control_plane import program
 
 LABEL = "example.com/pool"

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from control_plane import ControlPlane
 from tutorial import NODE_POOLS, STEPS, follow
 

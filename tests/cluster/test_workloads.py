@@ -4,6 +4,7 @@ import json
 from datetime import datetime
 
 import pytest
+
 from emitted import TREES, action_id, emit, emit_tree, findings, job, write_jobs
 
 

@@ -8,6 +8,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+
 from installing import compile_examples, output
 
 FILES = {

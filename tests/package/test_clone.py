@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+
 from installing import EXAMPLES, cmake, compile_examples, output
 
 

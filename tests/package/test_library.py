@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pytest
+
 from installing import RUN, cmake
 
 

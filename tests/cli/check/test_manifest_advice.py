@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from emitted import emit, job, write_jobs
 
 NAMESPACE = '{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "a"}}'

@@ -2,6 +2,7 @@ import json
 
 import pytest
 import yaml
+
 from emitted import emit, job, write_jobs
 from plain import write_plain
 

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 import pytest
 from croniter import croniter
+
 from emitted import action_id, emit, findings, job, pods_of, write_jobs
 
 WEEKDAYS = "sunday monday tuesday wednesday thursday friday saturday".split()
@@ -19,7 +20,7 @@ RUNS = 25
 
 def meaning(minute, hour, days=(), months=(), weekdays=()):
     chosen = (minute, hour, days, months, weekdays)
-    return [set(some or every) for some, every in zip(chosen, RANGES)]
+    return [set(some or every) for some, every in zip(chosen, RANGES, strict=True)]
 
 
 def cron_item(rng, field):
@@ -111,7 +112,7 @@ def test_the_emitted_schedule_fires_when_tron_would(tronc, target):
         (schedule,) = spec["schedules"] if target == "argo" else [spec["schedule"]]
         # A frequent schedule's next runs say little of its days, so compare the sets too.
         fields = croniter(schedule).expanded
-        assert [set(r if f == ["*"] else f) for f, r in zip(fields, RANGES)] == sets, text
+        assert [set(r if f == ["*"] else f) for f, r in zip(fields, RANGES, strict=True)] == sets, text
         start = datetime(2027, 1, 1, 23, 59) + timedelta(days=rng.randrange(730))
         judge = croniter(schedule, start)
         expected = list(itertools.islice(tron_runs(sets, start), RUNS))

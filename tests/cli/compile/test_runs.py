@@ -1,6 +1,7 @@
 """`compile --runs` writes the runs of some days, and `--emit workflow` one run of a whole job."""
 
 import pytest
+
 from emitted import emit, job, write_jobs
 
 DAY = ["--runs", "2026-03-03"]

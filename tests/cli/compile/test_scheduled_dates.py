@@ -7,6 +7,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+
 from emitted import emit, job, pods_by_action, write_jobs
 
 ZONES = ["UTC", "America/Los_Angeles", "Asia/Kolkata"]

@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+
 from emitted import findings, job, wide_job, write_jobs
 
 TARGETS = ["pod", "job", "cronjob", "argo", "tronfig"]

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+
 from emitted import emit, job, pods_of, write_jobs
 from plain import SPARK
 

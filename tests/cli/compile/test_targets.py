@@ -5,7 +5,17 @@ import re
 
 import pytest
 import yaml
-from emitted import TREES, emit, emit_tree, findings, job, pods_by_action, wide_job, write_jobs
+
+from emitted import (
+    TREES,
+    emit,
+    emit_tree,
+    findings,
+    job,
+    pods_by_action,
+    wide_job,
+    write_jobs,
+)
 
 SCHEDULED = ["cronjob", "argo"]
 TARGETS = ["job", *SCHEDULED]

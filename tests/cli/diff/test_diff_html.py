@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+
 from browser import evaluate
 
 MARKUP = "</script></td><img src=x onerror=\"document.title='ran'\">&amp;"

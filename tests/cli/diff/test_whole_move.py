@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import yaml
+
 from registry import serve, trust
 
 SYSTEM = {

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
+
 from workflows import REPOSITORY
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())

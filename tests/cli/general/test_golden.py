@@ -12,7 +12,7 @@ TRANSCRIPT = "-- transcript --\n"
 
 def split_files(archive: str) -> dict[str, str]:
     _description, *parts = re.split(r"^-- (.+) --\n", archive, flags=re.MULTILINE)
-    return dict(zip(parts[::2], parts[1::2]))
+    return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
 def terminated(text: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
+
 from emitted import REPOSITORY, emit, findings, job, write_jobs
 
 DATABASE = Path("/usr/share/zoneinfo")

@@ -1,6 +1,7 @@
 """The tutorial, as far as it goes without a cluster. tests/cluster runs all of it."""
 
 import yaml
+
 from tutorial import NODE_POOLS, STEPS, follow
 
 

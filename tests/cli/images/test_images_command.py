@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+
 from image_trees import deploy, tron_file, write_images, write_tree
 from registry import DOCKER, OCI, serve, trust
 

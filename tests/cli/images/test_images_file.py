@@ -4,6 +4,7 @@ import json
 
 import pytest
 import yaml
+
 from image_trees import deploy, write_images, write_tree
 
 IMAGES = {

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+
 from browser import evaluate
 from fleet import action, after, job, node, write_services, write_state
 

@@ -2,10 +2,11 @@
 
 import json
 import random
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+
 from fleet import action, after, job, write_services
 
 MINUTE = timedelta(minutes=1)
@@ -46,7 +47,7 @@ class Job:
         clock = now.astimezone(self.zone).replace(tzinfo=None, fold=0) + MINUTE
         while str(clock.minute) not in minutes.split(",") or str(clock.hour) not in hours.split(",") or (weekdays != "*" and clock.weekday() == 5):
             clock += MINUTE
-        return clock.replace(tzinfo=self.zone).astimezone(timezone.utc)
+        return clock.replace(tzinfo=self.zone).astimezone(UTC)
 
     def event(self, template, due):
         day = due.astimezone(self.zone).date()
@@ -112,7 +113,7 @@ def model(jobs, start, end):
 def test_runs_and_peaks_match_the_model(tronc, seed):
     jobs = make_jobs(random.Random(seed))
     write_services(tronc, s=jobs)
-    start = WINDOWS[seed % 3].replace(tzinfo=timezone.utc)
+    start = WINDOWS[seed % 3].replace(tzinfo=UTC)
     minutes = [start + number * MINUTE for number in range(2 * 24 * 60)]
     end = minutes[-1] + MINUTE
     found = json.loads(tronc("schedule", "--from", start.isoformat(), "--to", end.isoformat(), "--format", "json").stdout)
