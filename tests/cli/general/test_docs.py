@@ -25,7 +25,7 @@ def test_shown_output_is_real(block, tronc, tmp_path):
     script = "exec 2>&1\n" + "".join(f"echo '<step>'\n{command}\n" for command, _ in steps)
     outputs = tronc.shell(script).stdout.split("<step>\n")[1:]
     assert len(outputs) == len(steps)
-    for (command, shown), output in zip(steps, outputs, strict=False):
+    for (command, shown), output in zip(steps, outputs, strict=True):
         lines = [r"(?:.*\n)*?" if line.strip() == "..." else re.escape(line) for line in shown.splitlines(True)]
         assert re.fullmatch("".join(lines), output), f"$ {command}\n{output}"
 
