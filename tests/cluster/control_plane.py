@@ -49,10 +49,14 @@ class ControlPlane:
         self._key = directory / "tls.key"
         self._token = secrets.token_hex(16)
 
+    def command(self, name: str, *args) -> list[str]:
+        """The command line that runs a program where it can reach the cluster."""
+        return [program(name), *map(str, args)]
+
     def kubectl(self, *args, stdin: str = "") -> str:
         """Runs kubectl, by default in NAMESPACE, and returns its output. It must succeed."""
         result = subprocess.run(
-            [program("kubectl"), f"--kubeconfig={self.kubeconfig}", *map(str, args)],
+            self.command("kubectl", f"--kubeconfig={self.kubeconfig}", *args),
             input=stdin,
             env=self.environment,
             timeout=TIMEOUT_SECONDS,
@@ -109,15 +113,16 @@ class ControlPlane:
         self.wait_for(lambda: not self.items("pods", "--all-namespaces"), "the pods to go")
 
     @contextlib.contextmanager
-    def running(self, scheduler_names: list[str], check_references: bool = False):
+    def running(self, scheduler_names: list[str], check_references: bool = False, api_flags=()):
         """Runs etcd, the API server, and a scheduler that answers to each of the names."""
         etcd_port, peer_port, api_port, scheduler_port = free_ports(4)
         etcd, peer = f"http://{HOST}:{etcd_port}", f"http://{HOST}:{peer_port}"
         api = f"https://{HOST}:{api_port}"
+        self.api_port = api_port
         self._write_credentials(api)
         scheduler_config = self._write_scheduler_config(scheduler_names)
         with (
-            self._process(
+            self.process(
                 "etcd",
                 f"--data-dir={self.directory / 'etcd'}",
                 f"--initial-cluster=default={peer}",
@@ -128,7 +133,7 @@ class ControlPlane:
                 "--unsafe-no-fsync",
                 ready=lambda: self._answers(etcd_port, "/health", tls=False),
             ),
-            self._process(
+            self.process(
                 "kube-apiserver",
                 *self._serving(api_port),
                 f"--etcd-servers={etcd}",
@@ -144,9 +149,10 @@ class ControlPlane:
                 # Without a kubelet, nothing would remove a new node's not-ready taint.
                 "--disable-admission-plugins=TaintNodesByCondition"
                 + ("" if check_references else ",ServiceAccount,RuntimeClass,Priority"),
+                *api_flags,
                 ready=lambda: self._answers(api_port, "/readyz", token=self._token),
             ),
-            self._process(
+            self.process(
                 "kube-scheduler",
                 *self._serving(scheduler_port),
                 f"--config={scheduler_config}",
@@ -158,22 +164,26 @@ class ControlPlane:
 
     def running_controllers(self, names: list[str] = CONTROLLERS):
         (port,) = free_ports(1)
-        return self._process(
+        return self.process(
             "kube-controller-manager",
             *self._serving(port),
             f"--kubeconfig={self.kubeconfig}",
             "--controllers=" + ",".join(f"{name}-controller" for name in names),
             "--leader-elect=false",
+            f"--root-ca-file={self._certificate}",
+            "--kube-api-qps=500",
+            "--kube-api-burst=500",
             ready=lambda: self._answers(port, "/healthz"),
         )
 
     @contextlib.contextmanager
-    def _process(self, name: str, *args: str, ready):
-        log = self.directory / f"{name}.log"
+    def process(self, name: str, *args, ready, env=None, log: Path | None = None):
+        """Runs a server, from the time that `ready()` is true."""
+        log = log or self.directory / f"{name}.log"
         with log.open("ab") as output:
             process = subprocess.Popen(
-                [program(name), *args],
-                env={},
+                self.command(name, *args),
+                env=env or {},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -181,7 +191,7 @@ class ControlPlane:
         try:
             self.wait_for(lambda: process.poll() is not None or ready(), f"{name}; see {log}")
             assert process.poll() is None, f"{name} exited:\n{log.read_text()[-2000:]}"
-            yield
+            yield process
         finally:
             stop(process)
 

@@ -1,0 +1,1 @@
+"""Scenarios in a cluster where Jobs, CronJobs and Argo workflows really run."""
