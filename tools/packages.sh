@@ -17,6 +17,7 @@ lint_packages=(
   shellcheck
 )
 fuzz_packages=(clang libclang-rt-dev llvm)
+sandbox_packages=(bubblewrap curl iproute2 mount util-linux)
 fresh_packages=(debootstrap git procps)
 run_packages=(git tzdata)
 
@@ -56,7 +57,13 @@ need_fresh_packages() { install_missing "${fresh_packages[@]}"; }
 need_lint_packages() { install_missing "${build_packages[@]}" "${lint_packages[@]}"; }
 need_all_packages() {
   install_missing "${build_packages[@]}" "${test_packages[@]}" "${packaging_packages[@]}" \
-    "${lint_packages[@]}" "${fuzz_packages[@]}"
+    "${lint_packages[@]}" "${fuzz_packages[@]}" "${sandbox_packages[@]}"
+}
+
+# What the test cluster runs pods with. Debian keeps zic where only root's PATH looks.
+need_sandbox_packages() {
+  install_missing "${sandbox_packages[@]}"
+  export PATH=$PATH:/usr/sbin
 }
 
 missing_cluster_programs() {
