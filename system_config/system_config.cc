@@ -38,6 +38,10 @@ const Table<SystemConfig>& SystemTable() {
           {&S::pod_security, "pod_security", OneOf({"baseline", "restricted"}),
            "The Pod Security Standard that pods are checked against. `restricted` also gives pods "
            "the securityContext that it requires."},
+          {&S::argo_executor_limits, "argo_executor_limits",
+           Object({{"cpu", String()}, {"memory", String()}}),
+           "For each of the containers that Argo adds to a pod. They are `100m` and `256Mi` unless "
+           "set."},
           {&S::cluster, "cluster", String(), "The cluster to compile when `--cluster` names none."},
           {&S::docker_registry, "docker_registry", String(),
            "The prefix of images, for a service that has no registry of its own."},

@@ -20,6 +20,7 @@ struct SystemConfig {
   Node profile;
   Node kube_namespace;
   Node pod_security;
+  Node argo_executor_limits;
 
   Node cluster;
   Node clusters;

@@ -26,7 +26,10 @@ void JudgeMove(const ActionSummary& before, const ActionSummary& after, const Di
   if (const auto& faults = diff.blocking_faults(); !faults.empty()) {
     const Diagnostic& fault = whole.faults[faults[0]];
     diff.readiness = Readiness::kBlocked;
-    diff.cause = fault.location.label.empty() ? fault.rule : fault.location.label;
+    const auto misfit = std::ranges::find(diff.misfits, fault.rule, &Cause::rule);
+    diff.cause = fault.location.label;
+    if (diff.cause.empty())
+      diff.cause = misfit != diff.misfits.end() ? misfit->DetailOrText() : fault.rule;
     return;
   }
   diff.doubts = after.doubts;
@@ -58,7 +61,7 @@ ActionDiff::Status JudgeStatus(const ActionDiff& diff) {
 
 ActionDiff CompareAction(const Subject& subject, const ActionSummary* before,
                          const ActionSummary* after, FaultMatcher& matcher, const Diff& whole) {
-  ActionDiff diff{.id = subject.Id(), .service = subject.service};
+  ActionDiff diff{.id = subject.Id(), .service = subject.service, .job = subject.job};
   matcher.Match(subject, before != nullptr && before->matched,
                 before == nullptr && after != nullptr, diff);
   if (before != nullptr) diff.before = before->side;

@@ -41,6 +41,7 @@ void AddField(string_view path, const Shape& shape, const Node& value, SettingLi
 
 // Where the pod does not show a key after all.
 bool IsBesidePod(const Task& task, string_view key) {
+  if (task.action->runs_on == Executor::kSpark) return key == "mem";
   return !task.has_pod && key == "secret_volumes";
 }
 

@@ -8,6 +8,7 @@
 
 #include "absl/time/clock.h"
 #include "compiler/diff/action_diff.h"
+#include "compiler/diff/departure.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/forecast/forecast.h"
 #include "compiler/report/secrets.h"
@@ -33,21 +34,29 @@ void MaskChange(Change& change, Arena& arena) {
     *value = MaskValue(users_name ? path : "", *value, arena);
 }
 
+Goal GoalOf(const DiffOptions& options, bool after, bool sums_loads) {
+  const bool leaves = options.new_target != nullptr;
+  return {.target = after && leaves ? options.new_target : options.target,
+          .output = leaves ? Goal::Output::kPromised : Goal::Output::kNone,
+          .checks_policy = !leaves,
+          .whole_graph = sums_loads,
+          .with_followers = true,
+          .whole_tree_graph = leaves,
+          .service_accounts = after && leaves,
+          .show_secrets = options.show_secrets,
+          .moves = after ? options.moves : std::vector<PoolMove>(),
+          .in_parts = true};
+}
+
 // One side's run, and what is kept of it.
 class SideRun {
  public:
-  SideRun(string_view name, const ProjectState& project, const DiffOptions& options,
-          std::vector<PoolMove> moves, bool sums_loads)
+  SideRun(string_view name, const ProjectState& project, const DiffOptions& options, bool after,
+          bool sums_loads)
       : name_(name),
-        has_moves_(!moves.empty()),
+        has_moves_(after && !options.moves.empty()),
         sums_loads_(sums_loads),
-        pipeline_(project, {.target = options.target,
-                            .checks_policy = true,
-                            .whole_graph = sums_loads,
-                            .with_followers = true,
-                            .show_secrets = options.show_secrets,
-                            .moves = std::move(moves),
-                            .in_parts = true}) {}
+        pipeline_(project, GoalOf(options, after, sums_loads)) {}
 
   absl::Status Open(const DiffOptions& options, bool may_be_empty, std::vector<Diagnostic>& why) {
     const absl::Status status = pipeline_.Select(
@@ -131,7 +140,8 @@ class SideRun {
     for (Diagnostic& fault : report.diagnostics) {
       // How busy the cluster is has nothing to do with the change.
       if (fault.severity == Severity::kNote) continue;
-      if (has_moves_ && MayHidePool(fault)) unread_.insert(fault.location.file);
+      if (FindRule(fault.rule)->stage == Stage::kReading || (has_moves_ && MayHidePool(fault)))
+        unread_.insert(fault.location.file);
       (fault.rule == Describe(Rule::kUnreadableFile).id ? why : faults).push_back(std::move(fault));
     }
   }
@@ -221,8 +231,8 @@ class Comparer {
       : options_(options),
         same_tree_(before.inputs().soa_dir == after.inputs().soa_dir &&
                    before.inputs().cluster == after.inputs().cluster),
-        old_side_("before", before, options, {}, !after.inputs().node_files.empty()),
-        new_side_("after", after, options, options.moves, !after.inputs().node_files.empty()) {}
+        old_side_("before", before, options, /*after=*/false, !after.inputs().node_files.empty()),
+        new_side_("after", after, options, /*after=*/true, !after.inputs().node_files.empty()) {}
 
   absl::StatusOr<Diff> Compare(std::vector<Diagnostic>& why) && {
     absl::Status status =
@@ -242,6 +252,7 @@ class Comparer {
     diff_.strict = new_side_.pipeline().first_cluster().context->IsStrict(options_.strict);
     diff_.shows_secrets = options_.show_secrets;
     diff_.target = options_.target;
+    diff_.new_target = options_.new_target;
     diff_.unread.assign(new_side_.unread().begin(), new_side_.unread().end());
     CompareClusters();
     std::set<string_view> declared;
@@ -273,6 +284,7 @@ class Comparer {
   void AddCluster(const std::string& label, const ClusterRun* before, const ClusterRun* after) {
     Diff part{.moves = diff_.moves, .strict = diff_.strict};
     CompareActions({{{&old_side_, before}, {&new_side_, after}}}, part);
+    if (options_.new_target != nullptr && after != nullptr) JudgeDeparture(after->graph, part);
     const size_t of_earlier_clusters = diff_.faults.size();
     std::vector<size_t> places;
     for (Diagnostic& fault : part.faults) {
@@ -311,7 +323,7 @@ string_view StatusName(ActionDiff::Status status) {
 }
 
 string_view ReadinessName(Readiness readiness) {
-  constexpr std::array<string_view, 3> kNames = {"ready", "blocked", "unknown"};
+  constexpr std::array<string_view, 4> kNames = {"ready", "changed", "blocked", "unknown"};
   return kNames[static_cast<size_t>(readiness)];
 }
 

@@ -23,8 +23,13 @@ struct Change {
   bool repeats = false;  // It only follows from another change, or from a fault.
 };
 
-// Of an action that was moved to another pool.
-enum class Readiness : uint8_t { kReady, kBlocked, kUnknown };
+// Of an action that was moved to another pool, or of a job that leaves for another target.
+enum class Readiness : uint8_t {
+  kReady,
+  kChanged,  // It runs, with a difference.
+  kBlocked,
+  kUnknown,
+};
 
 string_view ReadinessName(Readiness readiness);
 
@@ -43,6 +48,7 @@ struct ActionDiff {
 
   std::string id;  // A service or job, for a fault that leaves no action to blame.
   std::string service;
+  std::string job;
   std::string team;     // May be empty.
   std::string cluster;  // Empty unless all clusters are compared.
   Status status = Status::kUnchanged;
@@ -84,6 +90,7 @@ struct Diff {
   bool strict = false;  // New warnings are regressions.
   bool shows_secrets = false;
   const Target* target = nullptr;
+  const Target* new_target = nullptr;
   std::vector<std::string> notes;     // About the options.
   std::vector<std::string> clusters;  // If all were compared.
   std::vector<std::string> left_out;  // The clusters whose tron files were not.
@@ -96,6 +103,8 @@ struct Diff {
 struct DiffOptions {
   Selection selection;
   const Target* target = nullptr;  // Null: what each side's settings say.
+  const Target* new_target =
+      nullptr;  // If set, the jobs leave for it, and "after" is as `compile` sees it.
   std::vector<PoolMove> moves;
   bool show_secrets = false;
   bool all_clusters = false;

@@ -1,6 +1,7 @@
 #include "compiler/diff/summary.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "schema/io/writer.h"
@@ -55,7 +56,14 @@ void CountReach(const std::optional<ActionDiff::Side>& side, const std::string& 
 
 std::string ValueText(const Node& value) { return value.absent() ? "" : CompactJson(value); }
 
+std::array<Readiness, 3> ReadinessesOf(const Diff& diff) {
+  using enum Readiness;
+  if (diff.new_target != nullptr) return {kReady, kChanged, kBlocked};
+  return {kReady, kBlocked, kUnknown};
+}
+
 DiffSummary Summarize(const Diff& diff) {
+  std::set<std::tuple<string_view, string_view, string_view>> jobs;
   DiffSummary summary{.causes = FindCauses(diff),
                       .fixed_faults = GroupFixedFaults(diff),
                       .changes = GroupChanges(diff)};
@@ -70,7 +78,9 @@ DiffSummary Summarize(const Diff& diff) {
     if (action.images_unchecked) ++summary.unchecked_images;
     CountReach(action.before, action.cluster, &DiffSummary::Reach::before, summary);
     CountReach(action.after, action.cluster, &DiffSummary::Reach::after, summary);
-    if (action.readiness) summary.moved[*action.readiness].push_back(&action);
+    if (action.readiness && (diff.new_target == nullptr ||
+                             jobs.emplace(action.cluster, action.service, action.job).second))
+      summary.moved[*action.readiness].push_back(&action);
   }
   return summary;
 }

@@ -10,8 +10,8 @@
 
 namespace tronc {
 
-inline constexpr std::array kReadinesses = {Readiness::kReady, Readiness::kBlocked,
-                                            Readiness::kUnknown};
+// Those that the report sorts its moved actions or its leaving jobs into.
+std::array<Readiness, 3> ReadinessesOf(const Diff& diff);
 
 struct DiffSummary {
   struct ChangeGroup {
@@ -39,8 +39,8 @@ struct DiffSummary {
   std::vector<ChangeGroup> changes;  // The widest first, and none that repeats another.
   std::map<std::string, Actions> tsc_effects;
   Actions left_with_one_zone;
-  size_t unchecked_images = 0;  // Counts the moved actions that have one.
-  std::map<Readiness, Actions> moved;
+  size_t unchecked_images = 0;         // Counts the moved actions that have one.
+  std::map<Readiness, Actions> moved;  // One action stands for each job that leaves.
   std::map<std::string, std::map<std::string, Reach>> zones;  // By pool, then by zone.
 
   size_t CountMoved(Readiness readiness) const {

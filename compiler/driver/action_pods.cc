@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compiler/admission/rights.h"
 #include "compiler/driver/build.h"
 #include "compiler/spark/executor.h"
 #include "schema/kube/names.h"
@@ -25,7 +26,8 @@ TimeLimit MaxRuntime(const Node& text) {
 PodRequest RequestOwnPod(const CompiledAction& action, const Target& launcher, const Build& build) {
   const Task& task = action.task;
   return {
-      .written = action.pod,
+      .written = launcher.launched_pod != nullptr ? launcher.launched_pod(action, *build.part_arena)
+                                                  : action.pod,
       .kube_namespace = action.pod["metadata"]["namespace"],
       .intact = task.placement.intact && action.pod.intact(),
       .pool = task.action->pool,
@@ -74,6 +76,10 @@ std::vector<JudgedPod> JudgeActionPods(const CompiledAction& action, const Targe
   const Task& task = action.task;
   const ClusterContext& context = build.context;
   Arena& arena = *build.part_arena;
+  const Findings::Scope scope(build.findings, *task.subject, task.name.origin());
+  // A schedule comes with these rights.
+  if (&launcher == &kWorkflowTarget && !build.goal.service_accounts)
+    CheckExecutorRights(action.pod, context.snapshot().objects, build.findings);
   ClusterObjects objects(&context.snapshot().objects);
   const bool makes_account = build.goal.service_accounts && !objects.empty() &&
                              (task.iam_role.has_value() || task.spark_settings.has_value());

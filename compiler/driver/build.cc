@@ -76,14 +76,20 @@ class ServiceBuilder {
     pods_in_part_ = 0;
   }
 
+  Emission EmissionOf(std::span<const CompiledJob> jobs, const Run& run, Findings& findings) {
+    return {build_.service,
+            jobs,
+            run,
+            arena(),
+            findings,
+            build_.objects,
+            goal_.output != Goal::Output::kNone,
+            goal_.service_accounts,
+            goal_.start_at};
+  }
+
   void EmitPart() {
-    const Emission emission{build_.service,
-                            build_.jobs,
-                            goal_.run,
-                            arena(),
-                            findings_,
-                            build_.objects,
-                            goal_.output != Goal::Output::kNone};
+    const Emission emission = EmissionOf(build_.jobs, goal_.run, findings_);
     if (goal_.target != nullptr || launcher_.for_tron) CheckLimits(launcher_, emission);
     if (goal_.backfill != nullptr) {
       for (size_t i = 0; i < build_.runs.size(); ++i) EmitRuns(build_.jobs[i], build_.runs[i]);
@@ -94,7 +100,8 @@ class ServiceBuilder {
     if (goal_.for_tron()) return;
     absl::flat_hash_set<const Subject*> measured;
     for (const Object& object : build_.objects) {
-      if (goal_.backfill == nullptr || measured.insert(object.subject).second)
+      if (object.shared_as.empty() &&
+          (goal_.backfill == nullptr || measured.insert(object.subject).second))
         CheckObjectSize(object.node, *object.subject, /*applied=*/true, findings_);
     }
   }
@@ -118,6 +125,11 @@ class ServiceBuilder {
     compiled.actions.reserve(actions.size());
     for (const Action* action : actions)
       compiled.actions.push_back(CompileAction(job, *action, run));
+    const Target& launcher =
+        launcher_.choose != nullptr ? launcher_.choose(compiled, build_.service) : launcher_;
+    for (CompiledAction& action : compiled.actions) {
+      if (action.pod.has_value()) action.pods = JudgeActionPods(action, launcher, build_);
+    }
     build_.jobs.push_back(std::move(compiled));
   }
 
@@ -134,6 +146,7 @@ class ServiceBuilder {
 
   // Runs differ only in their names, numbers and dates, so the first is judged for them all.
   void EmitRuns(CompiledJob job, std::span<const Run> runs) {
+    const size_t earlier = build_.objects.size();
     for (const Run& run : runs) {
       const bool first = &run == runs.data();
       Findings repeated;
@@ -141,9 +154,11 @@ class ServiceBuilder {
         if (!first && pod.has_value())
           pod = ApplyPatches(BuildPod(task, run, arena(), repeated), task, arena(), repeated);
       }
-      goal_.target->emit({build_.service, std::span(&job, 1), run, arena(),
-                          first ? findings_ : repeated, build_.objects});
+      launcher_.emit(EmissionOf({&job, 1}, run, first ? findings_ : repeated));
     }
+    const Findings::Scope scope(findings_, job.job->subject, job.job->name.origin());
+    if (launcher_.join_runs != nullptr)
+      launcher_.join_runs(EmissionOf({&job, 1}, runs.front(), findings_), runs, earlier);
   }
 
   CompiledAction CompileAction(const Job& job, const Action& action, const Run& run) {
@@ -172,7 +187,7 @@ class ServiceBuilder {
     if (launched.devices.size() == task.devices.size()) CheckGpuUse(task, compiled.pod, findings_);
     if (goal_.for_tron())
       CheckObjectSize(compiled.pod, action.subject, /*applied=*/false, findings_);
-    compiled.pods = JudgeActionPods(compiled, launcher_, build_);
+
     return compiled;
   }
 

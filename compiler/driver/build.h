@@ -27,8 +27,9 @@ struct Goal {
   Output output = Output::kNone;
   Stages stages;
   bool checks_policy = false;
-  bool whole_graph = false;     // The graph has every job, and not only those with events.
-  bool with_followers = false;  // See TriggerOptions.
+  bool whole_graph = false;       // The graph has every job, and not only those with events.
+  bool with_followers = false;    // See TriggerOptions.
+  bool whole_tree_graph = false;  // The graph has the services that are not selected, too.
   bool service_accounts = false;
   Run run{.suffix = "000000"};
   bool own_namespace = false;    // That of `run` was chosen for this cluster alone.

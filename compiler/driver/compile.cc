@@ -145,16 +145,17 @@ bool Falls(const Subject& subject, const std::set<Subject>& faulty) {
 // Whether several jobs may need this one object.
 bool IsShared(const Document& document) {
   return document.kind == "ServiceAccount" || document.kind == "Role" ||
-         document.kind == "RoleBinding";
+         document.kind == "RoleBinding" || document.name == kEventSweeper;
 }
 
-// Each comes once, and before the pods that need it.
-void HoistServiceAccounts(std::vector<Document>& documents) {
+// Each comes once. They go `first` if a pod may need them at once, and otherwise out of the way.
+void GatherShared(std::vector<Document>& documents, bool first) {
   std::set<std::array<std::string, 3>> seen;
   std::erase_if(documents, [&](const Document& one) {
     return IsShared(one) && !seen.insert({one.kind, one.other_namespace, one.name}).second;
   });
-  std::stable_partition(documents.begin(), documents.end(), IsShared);
+  std::ranges::stable_partition(documents,
+                                [&](const Document& one) { return IsShared(one) == first; });
 }
 
 // What is kept of a file.
@@ -172,7 +173,7 @@ void TakeDocuments(const ClusterRun& cluster, std::span<FileOutput> files, Repor
       if (!Falls(subject, faulty)) result.documents.push_back(std::move(document));
     }
   }
-  HoistServiceAccounts(result.documents);
+  GatherShared(result.documents, cluster.goal.service_accounts);
 }
 
 // Each cluster's own system config may send it to the same place as another's.
@@ -213,6 +214,8 @@ absl::StatusOr<std::vector<Result>> WriteEachCluster(Pipeline& pipeline,
   absl::StatusOr<std::vector<Report>> reports = pipeline.FinishEach(options.strict);
   if (!reports.ok()) return reports.status();
   const bool passed = std::ranges::all_of(*reports, &Report::passed);
+  if (backfill != nullptr && passed && backfill->empty() && reports->size() > 1)
+    return absl::NotFoundError("no cluster has a run " + backfill->When());
   std::vector<Result> results;
   for (const auto& [name, cluster] : pipeline.clusters()) {
     Result& result = results.emplace_back(

@@ -111,7 +111,7 @@ void Pipeline::BuildFile(size_t index, Outcome& outcome,
     ServiceFiles files(workspace_);
     ReadService(files, file, selection, build.emplace(*cluster.context, cluster.goal));
     matches_.Note(build->service);
-    if (goal_.checks_policy && outcome.graph.services.empty()) {
+    if ((goal_.checks_policy || goal_.whole_tree_graph) && outcome.graph.services.empty()) {
       if (selection.whole()) outcome.graph.Add(build->service, goal_.whole_graph);
       if (!selection.whole()) outcome.graph = ReadGraph(file, cluster);
       for (const string_view service : outcome.graph.AwaitedServices())
@@ -149,6 +149,15 @@ void Pipeline::Collect(size_t index, Outcome& outcome, ClusterRun& cluster) {
 void Pipeline::CheckGraph(const std::string& name, ClusterRun& cluster) {
   JobGraph& graph = cluster.graph;
   if (graph.actions.empty()) return;
+  if (goal_.whole_tree_graph) {
+    Findings not_selected;
+    for (const TronFile& file :
+         FindTronFiles(workspace_, {{.service = "*"}}, project_.inputs().threads, not_selected)
+             .value_or(std::vector<TronFile>())) {
+      if (file.cluster == name && !graph.services.contains(file.service))
+        graph.Append(ReadGraph(file, cluster));
+    }
+  }
   std::set<std::string, std::less<>> tried;
   for (size_t known = 0; known < graph.actions.size();) {
     std::vector<std::string> wanted;

@@ -133,9 +133,11 @@ std::vector<Run> Backfill::RunsOf(const Job& job, size_t pods_each, const Run& m
   return runs;
 }
 
+std::string Backfill::When() const { return DescribeDays(days_); }
+
 absl::StatusOr<std::vector<std::string>> Backfill::Conclude(std::span<const RunTally> files,
                                                             bool needs_a_run) const {
-  const std::string when = DescribeDays(days_);
+  const std::string when = When();
   if (pods_ > kMostRunPods) {
     return absl::InvalidArgumentError(
         absl::StrCat("the runs ", when, " have more than ", kMostRunPods,

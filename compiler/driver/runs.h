@@ -51,6 +51,10 @@ class Backfill {
   absl::StatusOr<std::vector<std::string>> Conclude(std::span<const RunTally> files,
                                                     bool needs_a_run) const;
 
+  bool empty() const { return pods_ == 0; }
+  // As in "on 2026-03-01".
+  std::string When() const;
+
  private:
   bool IsNamed(const Job& job) const;
 

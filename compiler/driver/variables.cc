@@ -22,7 +22,8 @@ absl::Status ReadVariable(const std::string& name, const std::string& value, con
   const bool is_status = name == "cleanup_job_status";
   const bool of_one_run = is_status || name == "last_success";
   // A workflow learns the status as it runs.
-  if (target.for_tron || (of_one_run && !target.one_run) || (is_status && target.whole_jobs))
+  const bool knows_status = target.whole_jobs || !target.one_run;
+  if (target.for_tron || (is_status ? knows_status : of_one_run && &target == &kCronJobTarget))
     return RefuseVariable(name, "has no effect on the target ", target.name, "; leave it out");
   if (is_status) {
     if (std::ranges::count(kJobStatuses, value) == 0)

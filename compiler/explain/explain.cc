@@ -161,6 +161,18 @@ OtherPodExplanation ExplainOtherPod(const JudgedPod& other) {
   return explanation;
 }
 
+std::vector<ContainerExplanation> ExplainContainers(const Node& spec) {
+  std::vector<ContainerExplanation> containers;
+  for (const string_view key : {"initContainers", "containers"}) {
+    for (const Node& one : spec[key].items()) {
+      containers.push_back({std::string(one["name"].text()), key == "initContainers",
+                            CopyTexts(one["resources"]["requests"]),
+                            CopyTexts(one["resources"]["limits"])});
+    }
+  }
+  return containers;
+}
+
 std::vector<std::string> NextRunsOf(const Job& job, absl::Time now) {
   constexpr size_t kRunsShown = 3;
   std::vector<std::string> runs;
@@ -187,6 +199,7 @@ void ExplainJob(const CompiledJob& job, absl::Time now, std::vector<Explanation>
     if (!explanation.has_pod) continue;
     AddRequirements(compiled.task.placement, explanation);
     explanation.fit = compiled.pods.front().fit;
+    explanation.containers = ExplainContainers(compiled.pods.front().admitted["spec"]);
     if (!IsAsPlanned(compiled)) FollowPod(compiled.pods.front(), explanation.requirements);
     AddOtherDemands(compiled, explanation.others);
     for (const JudgedPod& other : compiled.started_pods())

@@ -52,7 +52,16 @@ struct OtherPodExplanation : PodExplanation {
   std::optional<int64_t> max;
 };
 
+// As admission leaves it, in the pod that will really be created.
+struct ContainerExplanation {
+  std::string name;
+  bool init = false;
+  OtherPodExplanation::Texts requests;
+  OtherPodExplanation::Texts limits;
+};
+
 struct Explanation : PodExplanation {
+  std::vector<ContainerExplanation> containers;
   std::string id;
   Line line;
   bool has_pod = false;

@@ -73,10 +73,20 @@ bool EventName::IsNoEarlierThan(const EventName& published) const {
          std::ranges::equal(dates_, published.dates_, no_earlier);
 }
 
-std::string EventName::Render(absl::Time due, absl::TimeZone zone) const {
-  std::string text = prefix_;
+std::optional<DateFormat::Unit> EventName::FinestUnit() const {
+  std::optional<DateFormat::Unit> finest;
   for (const auto& [variable, after] : dates_)
-    absl::StrAppend(&text, RenderDate(variable, due, zone), after);
+    finest = std::min(finest.value_or(variable.date->unit), variable.date->unit);
+  return finest;
+}
+
+std::string EventName::Render(absl::Time due, absl::TimeZone zone) const {
+  return Render([&](const CommandPart& date) { return RenderDate(date, due, zone); });
+}
+
+std::string EventName::Render(absl::FunctionRef<std::string(const CommandPart&)> date) const {
+  std::string text = prefix_;
+  for (const auto& [variable, after] : dates_) absl::StrAppend(&text, date(variable), after);
   return text;
 }
 

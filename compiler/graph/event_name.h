@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "compiler/soa/service.h"
 
 namespace tronc {
@@ -27,7 +28,11 @@ class EventName {
   // Whether a run that awaits this needs `published` from a run of its own date, or a later one.
   bool IsNoEarlierThan(const EventName& published) const;
 
+  // That of its finest date. Nothing if it has none.
+  std::optional<DateFormat::Unit> FinestUnit() const;
+
   std::string Render(absl::Time due, absl::TimeZone zone) const;
+  std::string Render(absl::FunctionRef<std::string(const CommandPart&)> date) const;
 
  private:
   struct Date {

@@ -1,5 +1,7 @@
 #include "compiler/plan/features.h"
 
+#include <algorithm>
+
 #include "schema/tron/duration.h"
 
 namespace tronc {
@@ -47,12 +49,15 @@ std::vector<FeatureUse> UsesOfKeys(const Keys& table, const Config& config, cons
 
 }  // namespace
 
-std::vector<FeatureUse> FindFeatureUses(const Job& job) {
+std::vector<FeatureUse> FindFeatureUses(const Service& service, const Job& job) {
   std::vector<FeatureUse> uses = UsesOfKeys(JobTable(), job, job);
+  // A job that has never been Tron's expects Kubernetes' own way.
+  if (service.profile->paasta && job.written["queueing"].absent() && !job.allow_overlap.is_true())
+    uses.push_back({Feature::kDefaultQueueing, {}, "queueing"});
   if (job.times && job.times->jitter_seconds > 0)
     uses.push_back({Feature::kJitter, job.schedule.KeyOrigin("jitter"), "jitter"});
-  // The team alone lives on, in PAASTA_MONITORING_TEAM.
-  if (const Node& own = job.written["monitoring"]; own.size() > (own["team"].absent() ? 0U : 1U))
+  const auto is_lost = [](const Entry& key) { return key.key != "team" && key.key != "runbook"; };
+  if (std::ranges::any_of(job.written["monitoring"].entries(), is_lost))
     uses.push_back({Feature::kAlerts, job.written.KeyOrigin("monitoring"), "monitoring"});
   return uses;
 }
@@ -83,6 +88,9 @@ std::vector<FeatureUse> FindFeatureUses(const Task& task) {
     uses.push_back({Feature::kSsh, task.executor.origin(), "an ssh action"});
   if (task.has_pod && task.max_runtime.is_string() && !ParseDuration(task.max_runtime.text()))
     uses.push_back({Feature::kOddDeadline, task.max_runtime.origin(), "this max_runtime"});
+  if (task.has_pod && task.service->profile->paasta && action.runs_on != Executor::kSpark &&
+      ParseDuration(task.max_runtime.text()) > 0)
+    uses.push_back({Feature::kIgnoredDeadline, task.max_runtime.origin(), "max_runtime"});
   if (task.parsed_command == nullptr) return uses;
   for (const CommandPart& part : *task.parsed_command) {
     if (part.kind == CommandPart::Kind::kLastSuccess)

@@ -13,7 +13,7 @@ struct FeatureUse {
   string_view what;  // Completes "cannot express ...".
 };
 
-std::vector<FeatureUse> FindFeatureUses(const Job& job);
+std::vector<FeatureUse> FindFeatureUses(const Service& service, const Job& job);
 std::vector<FeatureUse> FindFeatureUses(const Task& task);
 
 }  // namespace tronc

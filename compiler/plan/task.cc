@@ -102,6 +102,7 @@ Task PlanTask(const Service& service, const Job& job, const Action& action,
 
   CopyPodKeys(action, task);
   task.restricted = context.system.restricted();
+  task.argo_executor_limits = context.system.argo_executor_limits;
   if (const Node& role = action.iam_role; role.has_value()) {
     task.service_account =
         context.arena.Text(ServiceAccountName(role.text(), service.profile->account_prefix))

@@ -63,6 +63,7 @@ struct Task : Orchestration {
   Node shm_size;
   Node cap_add;
   bool restricted = false;  // To the Pod Security Standard of that name.
+  Node argo_executor_limits;
   Node iam_role;
   Node labels;
   Node annotations;

@@ -157,12 +157,21 @@ std::string StampedName(string_view id, const Run& run, size_t longest) {
   return ToDnsLabel(id, longest - end.size()) + end;
 }
 
+Node WithMainContainer(const Node& pod, const Node& container, Arena& arena) {
+  const Node containers = arena.ListOf(pod["spec"]["containers"].items(), [&](const Node& one) {
+    return IsMainContainer(one) ? container : one;
+  });
+  return arena.With(pod, {{"spec", arena.With(pod["spec"], {{"containers", containers}})}});
+}
+
 std::string RenderPart(const CommandPart& part, const Task& task, const Run& run) {
   using Kind = CommandPart::Kind;
   switch (part.kind) {
     case Kind::kRunId:
       return absl::StrCat(task.job->id, ".", run.number + part.offset);
 
+    case Kind::kManual:  // In Tron a backfill is started by hand.
+      return run.stamp.empty() ? "false" : "true";
     case Kind::kCleanupStatus:
       return std::string(task.cleanup ? run.job_status : "UNKNOWN");
     case Kind::kLastSuccess:  // No output is written without one.

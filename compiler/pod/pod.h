@@ -36,6 +36,9 @@ inline const Node& MainContainer(const Node& pod) {
   return kAbsent;
 }
 
+// The pod, with that in place of its main container.
+Node WithMainContainer(const Node& pod, const Node& container, Arena& arena);
+
 // The text of one piece of a command.
 std::string RenderPart(const CommandPart& part, const Task& task, const Run& run);
 

@@ -156,7 +156,10 @@ class SecretFinder {
     if (absl::ConsumePrefix(&after, ":")) {
       // These two keys belong to a selector, a toleration or a reference.
       if (name == "key" || name == "secret" || absl::StartsWith(after, "/")) return;
-      Add(absl::StripTrailingAsciiWhitespace(LeadingValue(Skip(after, " "), ",}\"'\r\n")));
+      string_view value = LeadingValue(Skip(after, " "), ",}\"'\r\n");
+      // A variable's value that YAML has taken for a list or a mapping.
+      if (absl::ascii_isupper(name[0]) && !absl::StrContains(value, ':')) value = Skip(value, "[{");
+      Add(absl::StripTrailingAsciiWhitespace(value));
     } else if (absl::ConsumePrefix(&after, " = ")) {
       Add(LeadingValue(after, kWordEnds));
     } else if (absl::StartsWith(name, "-") || absl::StartsWith(name, "aws_") || name == "AUTH") {

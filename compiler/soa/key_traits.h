@@ -39,10 +39,12 @@ enum class Feature : uint8_t {
   kAlerts,
   kAllNodes,
   kQueueing,
+  kDefaultQueueing,
   kNoQueueing,
   kRunLimit,
   kJitter,
   kOddDeadline,
+  kIgnoredDeadline,
 };
 
 // How PaaSTA and Tron treat a key that tronc obeys.

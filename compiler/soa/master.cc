@@ -28,6 +28,7 @@ class MasterDecoder {
         {{"hosts", hosts_},
          {"context", file_["command_context"]},
          {"launches", file_["k8s_options"]["enabled"]},
+         {"final_exit_codes", file_["k8s_options"]["non_retryable_exit_codes"]},
          {"zone", zone ? arena_.Text(zone->name).At(file_["time_zone"].origin()) : Node()}});
   }
 
@@ -235,6 +236,7 @@ Master ReadMaster(ServiceFiles& files, string_view cluster, Findings& findings) 
           .launches_pods = master["launches"].is_true(),
           .hosts = master["hosts"],
           .context = master["context"],
+          .final_exit_codes = master["final_exit_codes"],
           .zone = master["zone"].absent()
                       ? TimeZone()
                       : FindTimeZone(master["zone"].text()).value_or(TimeZone())};

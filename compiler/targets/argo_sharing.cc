@@ -86,6 +86,12 @@ Node TakeContainer(std::span<Node> containers, Arena& arena) {
   return arena.Map(taken);
 }
 
+bool HasBlockDevice(const Node& step) {
+  const auto has_one = [](const Node& container) { return !container["volumeDevices"].empty(); };
+  return has_one(step["container"]) || std::ranges::any_of(step["sidecars"].items(), has_one) ||
+         std::ranges::any_of(step["initContainers"].items(), has_one);
+}
+
 }  // namespace
 
 Node ShareAmongSteps(std::span<Node> steps, Arena& arena) {
@@ -99,9 +105,11 @@ Node ShareAmongSteps(std::span<Node> steps, Arena& arena) {
     SetEntry(shared, {key, TakeAt(steps, key, arena, TakeWhole)});
   }
   // A volume is looked up by name at both levels, and both patches are applied.
-  shared.push_back({"volumes", TakeAt(steps, "volumes", arena, TakeItems)});
+  // But one of the workflow's reaches a pod only if it is mounted, which a block device is not.
+  if (std::ranges::none_of(steps, HasBlockDevice))
+    shared.push_back({"volumes", TakeAt(steps, "volumes", arena, TakeItems)});
   shared.push_back({"podSpecPatch", TakeAt(steps, "podSpecPatch", arena, TakeEntries)});
-  if (steps.size() >= kManySteps) {
+  if (steps.size() >= kManySteps && steps.back()["container"].has_value()) {
     const Node container = TakeAt(steps, "container", arena, TakeContainer);
     shared.push_back({"templateDefaults", arena.Map({{"container", container}})});
   }

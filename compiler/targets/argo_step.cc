@@ -4,40 +4,18 @@
 #include <array>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "compiler/kube/process_rules.h"
 #include "compiler/pod/patches.h"
-#include "compiler/pod/restricted.h"
-#include "compiler/targets/scheduled_pod.h"
+#include "compiler/targets/argo_pod.h"
+#include "compiler/targets/termination.h"
 #include "compiler/targets/workload.h"
 #include "schema/io/writer.h"
 #include "schema/tron/duration.h"
 
 namespace tronc {
 namespace {
-
-// busybox's `date` cannot read an offset, so the shell applies it.
-constexpr string_view kArgoClock = R"sh(tronc_at=
-case $TRONC_SCHEDULED_TIME in ????-??-??T??:??:??*)
-  tronc_offset=${TRONC_SCHEDULED_TIME#???????????????????}
-  tronc_at=${TRONC_SCHEDULED_TIME%"$tronc_offset"}
-  tronc_at=$(date -u -d "${tronc_at%T*} ${tronc_at#*T}" +%s)
-  case $tronc_offset in [+-]??:??)
-    tronc_hours=${tronc_offset%:*}
-    tronc_at=$((tronc_at - ${tronc_offset%?????}60 * ((1${tronc_hours#?} - 100) * 60 + 1${tronc_offset#*:} - 100))) ;;
-  esac ;;
-esac
-)sh";
-
-// `argo submit --from` sets a scheduled time too. Only the controller puts it in the workflow's
-// name (getChildWorkflowName).
-constexpr string_view kArgoManual =
-    R"sh([ "${TRONC_WORKFLOW##*-}" = "$tronc_at" ] || tronc_manual=true
-)sh";
-
-constexpr string_view kArgoStatus =
-    "if [ \"$TRONC_STATUS\" = Succeeded ]; then tronc_status=SUCCESS; else tronc_status=FAILURE; "
-    "fi\n";
 
 // The fields of a pod that a template has under the same name.
 constexpr std::array<string_view, 8> kTemplateFields = {
@@ -87,16 +65,6 @@ Node HideBraces(const Node& value, bool& hidden, Arena& arena) {
   return arena.Text(text).At(value.origin());
 }
 
-// Kubernetes expands variables nowhere else.
-void ReportBraces(const Node& value, Findings& findings) {
-  for (const Node& item : value.items()) ReportBraces(item, findings);
-  for (const Entry& entry : value.entries()) ReportBraces(entry.value, findings);
-  if (!absl::StrContains(value.text(), "{{")) return;
-  findings
-      .Report(Rule::kCannotEmit, value.origin(), "Argo would read this {{ as the start of a tag")
-      .Help("remove it: tronc can escape {{ only in a command or in a variable's value");
-}
-
 Node WithoutBraces(const Node& container, Arena& arena) {
   bool hidden = false;
   const auto hide = [&](const Node& value) { return HideBraces(value, hidden, arena); };
@@ -139,93 +107,99 @@ Node UntaggedSpec(const Node& pod, const Emission& emission) {
   return spec;
 }
 
-void ReportLostPatches(const Node& pod, const Task& task, const Target& target,
-                       Findings& findings) {
-  const auto report = [&](const Node& owner, string_view key, string_view why) {
-    if (!IsFromPatch(owner[key], task)) return;
-    findings
-        .Report(Rule::kLostSetting, owner.KeyOrigin(key), "--emit ", target.name,
-                " cannot express ", key)
-        .Help(why, "; remove it");
-  };
-  const Node& spec = pod["spec"];
-  if (spec["restartPolicy"].text() != "Never")
-    report(spec, "restartPolicy", "Argo retries a step by `retries`");
-  if (spec["shareProcessNamespace"].is_true())
-    report(spec, "shareProcessNamespace", "`argo stop` would never reach the job");
-  for (const string_view key : {"finalizers", "ownerReferences"})
-    report(pod["metadata"], key, "a step's metadata has only labels and annotations");
-}
-
-Node PodSpecPatch(const Node& spec, Arena& arena) {
+Node PodSpecPatch(const Node& spec, const Node& for_executor, Arena& arena) {
   std::vector<Entry> patch(spec.entries().begin(), spec.entries().end());
   std::erase_if(patch, [](const Entry& field) {
     return std::ranges::count(kTemplateFields, field.key.text()) > 0 ||
            std::ranges::count(kNeverPatched, field.key.text()) > 0;
   });
-  return arena.Map(patch).UnlessEmpty();
+  SetEntries(patch, for_executor.entries());
+  return arena.Map(patch);
 }
 
-// Argo adds two containers to every pod, and only a patch reaches them.
-Node WithRestrictedHelpers(const Node& patch, Arena& arena) {
-  return arena.With(patch.Or(Node::Map({})),
-                    {{"initContainers", RestrictedContainers("init", arena)},
-                     {"containers", RestrictedContainers("wait", arena)}});
-}
-
-bool UsesManual(const Task& task) {
-  return task.parsed_command != nullptr &&
-         std::ranges::count(*task.parsed_command, CommandPart::Kind::kManual, &CommandPart::kind) >
-             0;
-}
-
-// `Always` counts a lost node or an evicted pod as an attempt, as Tron does.
+// `Always` counts a lost node or an evicted pod as an attempt, as Tron does. It would also repeat a
+// command that succeeded, if the executor could not report that.
 Node RetryStrategy(const Task& task, Arena& arena) {
   if (task.retries.integer() == 0) return {};
   const std::optional<int64_t> delay = ParseDuration(task.retries_delay.text());
+  std::vector<int64_t> codes = FinalExitCodes(*task.service);
+  codes.insert(codes.begin(), 0);
   return arena.Map(
       {{"limit", arena.Text(task.retries.integer())},
        {"retryPolicy", "Always"},
+       {"expression",
+        arena.Text("lastRetry.exitCode not in ['", absl::StrJoin(codes, "', '"), "']")},
        {"backoff",
         delay > 0 ? arena.Map({{"duration", arena.Text(delay.value_or(0), "s")}}) : Node()}});
 }
 
+// Its command has a place for each value of the run.
+Node OpenContainer(const CompiledAction& action, RunValues& values, Arena& arena) {
+  const Task& task = action.task;
+  Node main = MainContainer(action.pod);
+  if (!HasPatchedCommand(main, task)) main = WithScript(main, WaitOnTermScript(task), arena);
+  if (task.parsed_command == nullptr || !main["args"].is_list() || IsFromPatch(main["args"], task))
+    return main;
+  return arena.With(
+      main, {{"args", arena.List({arena.Text(values.Command(task)).At(task.command.origin())})}});
+}
+
+// Puts in tronc's own tags, now that the user's braces are hidden.
+Node WithTags(const Node& container, const Node& run_number, Arena& arena) {
+  // A brace of the user's would join the tag after it, so an empty variable stands between them.
+  const std::string after_brace = absl::StrCat("$(TRONC_BRACE)", kTagStart.substr(1));
+  bool parted = false;
+  const Node args = arena.ListOf(container["args"].items(), [&](const Node& word) {
+    parted = parted || absl::StrContains(word.text(), after_brace);
+    return arena
+        .Text(absl::StrReplaceAll(
+            word.text(), {{after_brace, "$(TRONC_NOTHING){{"}, {kTagStart, "{{"}, {kTagEnd, "}}"}}))
+        .At(word.origin());
+  });
+  const Node env = arena.ListOf(container["env"].items(), [&](const Node& variable) {
+    const bool is_number =
+        variable["name"].text() == "TRON_RUN_NUM" && variable["value"].has_value();
+    return is_number ? arena.With(variable, {{"value", run_number}}) : variable;
+  });
+  return WithVariablesFirst(arena.With(container, {{"args", args.UnlessEmpty()}, {"env", env}}),
+                            {parted ? Variable("TRONC_NOTHING", "", arena) : Node()}, arena);
+}
+
 }  // namespace
 
-Node BuildArgoStep(const CompiledAction& action, const Node& name, const Target& target,
+// Kubernetes expands variables only in a command or in a variable's value.
+void ReportBraces(const Node& value, Findings& findings) {
+  for (const Node& item : value.items()) ReportBraces(item, findings);
+  for (const Entry& entry : value.entries()) ReportBraces(entry.value, findings);
+  if (!absl::StrContains(value.text(), "{{")) return;
+  findings
+      .Report(Rule::kCannotEmit, value.origin(), "Argo would read this {{ as the start of a tag")
+      .Help("remove it: tronc can escape {{ only in a command or in a variable's value");
+}
+
+Node BuildArgoStep(const CompiledAction& action, const Node& name, RunValues& values,
                    const Emission& emission) {
   Arena& arena = emission.arena;
   const Task& task = action.task;
-  const Findings::Scope scope(emission.findings, *task.subject, task.name.origin());
-  const bool manual = !target.one_run && UsesManual(task);
-  const bool status = target.one_run ? UsesCleanupStatus(task) : task.cleanup;
-  const std::string clock = absl::StrCat(kArgoClock, manual ? kArgoManual : "");
-  const Node pod = target.one_run ? BuildPodOfRun(action, kArgoStatus, emission)
-                                  : BuildScheduledPod(action, {{}, clock, kArgoStatus}, emission);
+  const Node pod = WithMainContainer(action.pod, OpenContainer(action, values, arena), arena);
   const Node spec = UntaggedSpec(pod, emission);
-  ReportLostPatches(pod, task, target, emission.findings);
   const Node sidecars = arena.ListOf(spec["containers"].items(), [](const Node& one) {
     return IsMainContainer(one) ? Node() : one;
   });
-  const Node container = WithVariablesFirst(
-      MainContainer(arena.Map({{"spec", spec}})),
-      {target.one_run ? Node()
-                      : Variable("TRONC_SCHEDULED_TIME", "{{workflow.scheduledTime}}", arena),
-       manual ? Variable("TRONC_WORKFLOW", "{{workflow.name}}", arena) : Node(),
-       status ? Variable("TRONC_STATUS", "{{workflow.status}}", arena) : Node()},
-      arena);
-
+  const Node number = arena.Text(values.Number());
+  const Profile::Labels& keys = task.service->profile->labels;
+  const Node labels =
+      arena.With(pod["metadata"]["labels"], {{keys.run_number, number}, {keys.attempt_number, {}}});
   const Node deadline = Deadline({task.max_runtime});
-  const Node patch = PodSpecPatch(spec, arena);
   std::vector<Entry> step = {
       {"name", name},
-      {"metadata", arena.Map({{"labels", pod["metadata"]["labels"]},
-                              {"annotations", pod["metadata"]["annotations"]}})},
+      {"metadata",
+       arena.Map({{"labels", labels}, {"annotations", pod["metadata"]["annotations"]}})},
       {"retryStrategy", RetryStrategy(task, arena)},
       {"activeDeadlineSeconds", deadline.absent() ? deadline : arena.Text(deadline.integer())},
-      {"container", container},
+      {"container", WithTags(MainContainer(arena.Map({{"spec", spec}})), number, arena)},
       {"sidecars", sidecars.UnlessEmpty()},
-      {"podSpecPatch", task.restricted ? WithRestrictedHelpers(patch, arena) : patch},
+      {"podSpecPatch", PodSpecPatch(spec, ExecutorPatch(action, arena), arena)},
   };
   for (const string_view key : kTemplateFields) SetEntry(step, {key, spec[key]});
   return arena.Map(step);

@@ -1,6 +1,10 @@
 
+#include "compiler/targets/cron_schedule.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "compiler/targets/workload.h"
 #include "schema/tron/schedule_traps.h"
 
 namespace tronc {
@@ -25,35 +29,132 @@ std::string CronFieldText(const Schedule::Set& set, int first, int last) {
   return absl::StrJoin(items, ",");
 }
 
+bool NeedsLastDay(const Schedule& times) {
+  return times.last_day && (times.days & Schedule::Range(28, 31)) != Schedule::Range(28, 31);
+}
+
+bool NeedsWeeks(const Schedule& times) { return times.weeks != Schedule::Range(1, 5); }
+
 string_view BeyondCron(const Schedule& times) {
   if (times.second != 0) return "a time with seconds";
-  if (times.last_day && (times.days & Schedule::Range(28, 31)) != Schedule::Range(28, 31))
-    return "the last day of the month";
-  return times.weeks != Schedule::Range(1, 5) ? "a certain weekday of the month" : "";
+  if (NeedsLastDay(times)) return "the last day of the month";
+  return NeedsWeeks(times) ? "a certain weekday of the month" : "";
+}
+
+std::string CronLine(const Schedule& times) {
+  // Here a * would look like a slip.
+  const std::string minutes = RunsInBursts(times) ? "0-59" : CronFieldText(times.minutes, 0, 59);
+  const Schedule::Set days = times.last_day ? times.days | Schedule::Range(28, 31) : times.days;
+  return absl::StrCat(minutes, " ", CronFieldText(times.hours, 0, 23), " ",
+                      CronFieldText(days, 1, 31), " ", CronFieldText(times.months, 1, 12), " ",
+                      CronFieldText(times.weekdays, 0, 6));
+}
+
+// The same times in other words. Argo catches up nothing after an edit of the schedule, so a job
+// that is enabled again starts no run of the time when it was not.
+std::string Respelt(string_view line) {
+  return line.front() == '*' ? absl::StrCat("0-59", line.substr(1)) : absl::StrCat("0", line);
+}
+
+Origin OriginOf(const Job& job) { return job.schedule["value"].origin().Or(job.schedule.origin()); }
+
+std::string IsOneOf(string_view value, const Schedule::Set& set) {
+  std::vector<size_t> members;
+  for (size_t i = 0; i < set.size(); ++i) {
+    if (set[i]) members.push_back(i);
+  }
+  return absl::StrCat(value, " in [", absl::StrJoin(members, ", "), "]");
+}
+
+// What the time must meet for the schedule to name its day. Unless `whole`, less what cron checks.
+std::vector<std::string> DayConditions(const Schedule& times, string_view time, bool whole) {
+  std::vector<std::string> conditions;
+  const std::string day = absl::StrCat(time, ".Day()");
+  if (NeedsLastDay(times)) {
+    const std::string last = absl::StrCat(time, ".AddDate(0, 0, 1).Day() == 1");
+    conditions.push_back(
+        times.days.none() ? last : absl::StrCat("(", IsOneOf(day, times.days), " || ", last, ")"));
+  } else if (whole && times.days != Schedule::Range(1, 31)) {
+    conditions.push_back(IsOneOf(day, times.days));
+  }
+  if (NeedsWeeks(times))
+    conditions.push_back(IsOneOf(absl::StrCat("int((", day, " + 6) / 7)"), times.weeks));
+  if (whole && times.months != Schedule::Range(1, 12))
+    conditions.push_back(IsOneOf(absl::StrCat("int(", time, ".Month())"), times.months));
+  if (whole && times.weekdays != Schedule::Range(0, 6))
+    conditions.push_back(IsOneOf(absl::StrCat("int(", time, ".Weekday())"), times.weekdays));
+  return conditions;
+}
+
+std::string Guard(const Schedule& times, const ClockEffects& clock) {
+  std::vector<std::string> usual = DayConditions(times, "t", clock.into_next_day);
+  // No earlier minute has had this time on the clock.
+  if (clock.repeats)
+    usual.emplace_back(
+        "none(1..120, t.Add(duration('-1m') * #).Format('15:04') == t.Format('15:04'))");
+  if (!clock.skips()) return absl::StrJoin(usual, " && ");
+
+  usual.insert(usual.begin(), IsOneOf("t.Hour()", times.hours));
+  if ((clock.late_minutes & ~times.minutes).any())
+    usual.push_back(IsOneOf("t.Minute()", times.minutes));
+  std::vector<std::string> late =
+      DayConditions(times, clock.into_next_day ? "t.AddDate(0, 0, -1)" : "t", clock.into_next_day);
+  // The clocks have just gone forward.
+  late.push_back(absl::StrFormat(
+      "int(t.Format('-0700')) > int(t.Add(duration('-%ds')).Format('-0700'))", clock.leap_seconds));
+  return absl::StrCat(absl::StrJoin(usual, " && "), " || ", absl::StrJoin(late, " && "));
+}
+
+// A pod that reads the wall clock can tell that its time has been there before, and then stops.
+bool IsUpsetByClockChange(const Task& task) {
+  const Schedule& times = *task.job->times;
+  const ClockEffects clock = FindClockEffects(times, task.job->zone.rules);
+  // Kubernetes' users expect a job of every hour to keep its pace.
+  const bool keeps_pace = !task.service->profile->paasta && times.hours == Schedule::Range(0, 23);
+  return clock.skips() || (clock.repeats && !ReadsWallClock(task) && !keeps_pace);
 }
 
 }  // namespace
 
-Node CronSchedule(const Job& job, const Emission& emission) {
+bool ReadsWallClock(const Task& task) {
+  return task.parsed_command != nullptr &&
+         std::ranges::any_of(*task.parsed_command, [](const CommandPart& part) {
+           return part.date != nullptr && part.date->unit != DateFormat::Unit::kSecond;
+         });
+}
+
+bool CronJobKeepsTimes(const Task& task) {
+  return !task.job->times || (BeyondCron(*task.job->times).empty() && !IsUpsetByClockChange(task));
+}
+
+Node CronJobSchedule(const Task& task, const Emission& emission) {
+  const Job& job = *task.job;
   if (!job.times) return {};
-  const Schedule& times = *job.times;
-  const Origin origin = job.schedule["value"].origin().Or(job.schedule.origin());
-  if (const string_view what = BeyondCron(times); !what.empty()) {
-    emission.findings.Report(Rule::kCannotEmit, origin, "a cron schedule cannot express ", what)
-        .Help(times.second != 0 ? "round it to a minute"
-                                : "run it on more days, and let the command check the date");
+  if (const string_view what = BeyondCron(*job.times); !what.empty()) {
+    emission.findings.Report(Rule::kCannotEmit, OriginOf(job), "a CronJob cannot express ", what)
+        .Help("use --emit auto, or choose a time that cron can name");
     return {};
   }
-  if (Finding* finding = WarnOfClockChange(times, job.zone, origin, emission.findings)) {
-    finding->Label("Tron runs it once, but cron may skip it or run it twice")
-        .Help("choose another hour, or set time_zone: UTC");
+  Finding* finding = IsUpsetByClockChange(task)
+                         ? WarnOfClockChange(*job.times, job.zone, OriginOf(job), emission.findings)
+                         : nullptr;
+  if (finding != nullptr) {
+    finding->Label("Tron runs it once, but a CronJob may skip it or run it twice")
+        .Help("use --emit auto, choose another hour, or set time_zone: UTC");
   }
-  // Here a * would look like a slip.
-  const std::string minutes = RunsInBursts(times) ? "0-59" : CronFieldText(times.minutes, 0, 59);
-  return emission.arena
-      .Text(minutes, " ", CronFieldText(times.hours, 0, 23), " ", CronFieldText(times.days, 1, 31),
-            " ", CronFieldText(times.months, 1, 12), " ", CronFieldText(times.weekdays, 0, 6))
-      .At(origin);
+  return emission.arena.Text(CronLine(*job.times)).At(OriginOf(job));
+}
+
+GuardedSchedule ArgoSchedule(const Job& job, Arena& arena) {
+  if (!job.times) return {};
+  const ClockEffects clock = FindClockEffects(*job.times, job.zone.rules);
+  Schedule late = clock.into_next_day ? Schedule() : *job.times;
+  late.hours = clock.late_hours;
+  late.minutes = clock.late_minutes;
+  const std::string line = CronLine(*job.times);
+  return {arena.List({arena.Text(job.enabled.is_false() ? Respelt(line) : line).At(OriginOf(job)),
+                      clock.skips() ? arena.Text(CronLine(late)).At(OriginOf(job)) : Node()}),
+          Guard(*job.times, clock)};
 }
 
 }  // namespace tronc

@@ -1,7 +1,7 @@
 // `--emit cronjob`: a job of one action, on its schedule.
 #include <array>
 
-#include "absl/strings/str_format.h"
+#include "compiler/targets/cron_schedule.h"
 #include "compiler/targets/scheduled_pod.h"
 #include "compiler/targets/workload.h"
 
@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::array kCronJobLimits = {
     kNoSsh,
-
     kNoLastSuccess,
+    kNewDeadline,
     kNoTriggers,
     kNoAllNodes,
     kTwoHistories,
@@ -19,23 +19,21 @@ constexpr std::array kCronJobLimits = {
     kNoAlerts,
     kNoOddDeadline,
     kJobBackoff,
+    Limit{Feature::kDefaultQueueing, Rule::kInexactSetting,
+          "a CronJob starts only the last of them, and only within an hour; use --emit auto, or "
+          "set `profile: kubernetes` if that is what you expect",
+          "loses runs that come due during another, which Tron queues"},
     Limit{Feature::kQueueing, Rule::kInexactSetting,
-          "if several runs come due while one is still going, only the last of them starts"},
+          "if several runs come due while one is still going, only the last of them starts, and "
+          "only within an hour"},
     Limit{Feature::kNoQueueing, Rule::kInexactSetting,
           "any run that cannot start within a minute is dropped, whatever held it up"}};
 
-// The controller names each Job `<cronjob>-<scheduled time in minutes since 1970>`, and a person
-// may choose any name. Only the years 2020 to 2099 count, because a date such as 20261224 would be
-// a minute of 2008. The node's clock has no say, so every attempt of a Job comes to the same
-// answer.
-std::string CronJobClock(string_view name) {
-  return absl::StrFormat(R"sh(tronc_at=
-case $TRONC_JOB in %s-[1-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9])
-  tronc_minute=${TRONC_JOB##*-}
-  if [ "$tronc_minute" -ge 26297280 ] && [ "$tronc_minute" -lt 68374080 ]; then tronc_at=$((tronc_minute * 60)); fi ;;
-esac
-)sh",
-                         name);
+// The controller starts the last run that it missed, even if the job was disabled then, or was due
+// at another time and has run. So a run may be late only as far as its policy needs.
+int LatestStart(const Job& job) {
+  if (job.allow_overlap.is_true()) return 300;
+  return job.queueing.is_false() ? 60 : 3600;
 }
 
 bool HasOneAction(const Job& job, Findings& findings) {
@@ -53,27 +51,24 @@ bool HasOneAction(const Job& job, Findings& findings) {
 
 Node BuildCronJob(const CompiledAction& action, const Node& schedule, const Emission& emission) {
   constexpr size_t kLongestCronJobName = 52;
-  constexpr int kLatestStart = 60;
+
   Arena& arena = emission.arena;
   const Job& job = *action.task.job;
-  const Node field = arena.Map({{"fieldPath", "metadata.labels['batch.kubernetes.io/job-name']"}});
-  const Node variable =
-      arena.Map({{"name", "TRONC_JOB"}, {"valueFrom", arena.Map({{"fieldRef", field}})}});
   const Node metadata =
       WorkloadMetadata(job.id, kLongestCronJobName, job, JobLabels(emission), emission);
-  const std::string clock = CronJobClock(metadata["name"].text());
-  const Node pod = BuildScheduledPod(action, {arena.List({variable}), clock}, emission);
+  const Node pod = BuildScheduledPod(action, emission);
   const Recurrence recurrence = MapRecurrence(job, emission);
-  const bool drops_late_runs = job.queueing.is_false() && !job.allow_overlap.is_true();
+
   const Node spec = arena.Map({
       {"schedule", schedule},
       {"timeZone", recurrence.time_zone},
       {"suspend", recurrence.suspend},
-      {"concurrencyPolicy", recurrence.concurrency},
-      {"startingDeadlineSeconds", drops_late_runs ? Node(kLatestStart) : Node()},
+      {"concurrencyPolicy", job.allow_overlap.is_true() ? "Allow" : "Forbid"},
+      {"startingDeadlineSeconds", LatestStart(job)},
       {"successfulJobsHistoryLimit", recurrence.history},
       {"failedJobsHistoryLimit", recurrence.history},
-      {"jobTemplate", arena.Map({{"spec", JobSpec(action.task, pod, emission)}})},
+      {"jobTemplate", arena.Map({{"metadata", OwnerMetadata(job, metadata["labels"], emission)},
+                                 {"spec", JobSpec(action.task, pod, emission)}})},
   });
   return arena.Map(
       {{"apiVersion", "batch/v1"}, {"kind", "CronJob"}, {"metadata", metadata}, {"spec", spec}});
@@ -82,7 +77,7 @@ Node BuildCronJob(const CompiledAction& action, const Node& schedule, const Emis
 void EmitCronJobs(const Emission& emission) {
   for (const auto& [job, actions] : emission.jobs) {
     const Findings::Scope scope(emission.findings, job->subject, job->name.origin());
-    const Node schedule = CronSchedule(*job, emission);
+    const Node schedule = actions.empty() ? Node() : CronJobSchedule(actions[0].task, emission);
     if (!HasOneAction(*job, emission.findings) || actions.empty() || !actions[0].pod.has_value())
       continue;
     emission.objects.push_back({BuildCronJob(actions[0], schedule, emission), &job->subject});

@@ -10,12 +10,16 @@ void ReportUses(const Target& target, std::span<const FeatureUse> uses, Findings
   for (const Limit& limit : target.limits) {
     for (const FeatureUse& use : uses) {
       if (use.feature != limit.feature) continue;
-      findings
-          .Report(limit.rule, use.origin, target.name.empty() ? "Tron" : "--emit ", target.name,
-                  " cannot express ", use.what,
-                  limit.rule == Rule::kInexactSetting ? " exactly" : "")
-          .Help(limit.help)
-          .Loses(limit.rule == Rule::kNoPod);
+      const std::string lost = absl::StrCat("cannot express ", use.what,
+                                            limit.rule == Rule::kInexactSetting ? " exactly" : "");
+      Finding& finding =
+          findings
+              .Report(limit.rule, use.origin, target.name.empty() ? "Tron" : "--emit ", target.name,
+                      " ", limit.message.empty() ? lost : limit.message)
+              .Help(limit.help)
+              .Loses(limit.rule == Rule::kNoPod);
+      // No line says so, and without a place it is told once for the whole tree.
+      if (use.feature == Feature::kDefaultQueueing) finding.place.origin = {};
     }
   }
 }
@@ -31,7 +35,7 @@ void CheckLimits(const Target& target, const Emission& emission) {
       findings.Report(Rule::kCannotEmit, {}, "--emit ", target.name, " cannot write part of a job")
           .Help("select the whole job, ", job->id);
     }
-    ReportUses(target, FindFeatureUses(*job), findings);
+    ReportUses(target, FindFeatureUses(emission.service, *job), findings);
     for (const CompiledAction& compiled : actions) {
       const Task& task = compiled.task;
       const Findings::Scope scope(findings, *task.subject, task.name.origin());

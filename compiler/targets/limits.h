@@ -11,6 +11,7 @@ struct Limit {
   Feature feature;
   Rule rule;
   string_view help;
+  string_view message;  // Follows the target's name, in place of "cannot express ...".
 };
 
 // The limits that several targets share.
@@ -21,15 +22,19 @@ inline constexpr Limit kNoSsh{Feature::kSsh, Rule::kCannotEmit,
 
 inline constexpr Limit kNoLastSuccess{
     Feature::kLastSuccess, Rule::kCannotEmit,
-    "a pod is not told about earlier runs; let the command record its last success"};
+    "a CronJob's pod is not told about earlier runs; use --emit auto"};
 inline constexpr Limit kNoTriggers{Feature::kTriggers, Rule::kCrossJobTrigger,
-                                   "only Tron has triggers, so each job would run by its schedule "
-                                   "alone; if that is fine, ignore this rule"};
+                                   "each job would run by its schedule alone; use --emit auto, or "
+                                   "if that is fine, ignore this rule"};
 inline constexpr Limit kNoAllNodes{Feature::kAllNodes, Rule::kLostSetting,
                                    "the job would run once, not on every node; remove the key"};
 inline constexpr Limit kNoOddDeadline{
     Feature::kOddDeadline, Rule::kLostSetting,
     "it would have no deadline; write it in seconds, minutes, hours or days"};
+inline constexpr Limit kNewDeadline{
+    Feature::kIgnoredDeadline, Rule::kInexactSetting,
+    "remove the key, or if the action should stop then, ignore this rule",
+    "enforces an action's max_runtime, which Tron ignores"};
 inline constexpr Limit kJobBackoff{
     Feature::kRetryDelay, Rule::kInexactSetting,
     "a Job retries after 10 seconds, and doubles the wait each time; --emit argo keeps the delay"};
@@ -38,7 +43,8 @@ inline constexpr Limit kTwoHistories{
     "successful and failed runs are counted apart, so up to twice as many are kept"};
 inline constexpr Limit kNoJitter{Feature::kJitter, Rule::kInexactSetting,
                                  "runs start on the minute; sleep in the command to spread them"};
-inline constexpr Limit kNoAlerts{Feature::kAlerts, Rule::kInexactSetting,
-                                 "only Tron raises this alert; set it up in your own monitoring"};
+inline constexpr Limit kNoAlerts{
+    Feature::kAlerts, Rule::kInexactSetting,
+    "only Tron raises this alert; route your own by the label tronc/team"};
 
 }  // namespace tronc

@@ -18,8 +18,22 @@ void EmitPods(const Emission& emission) {
   }
 }
 
+void WarnOfOverlap(const Emission& emission, std::span<const Run> runs, size_t /*first*/) {
+  const Job& job = *emission.jobs.front().job;
+  if (runs.size() < 2 || job.allow_overlap.is_true()) return;
+  emission.findings
+      .Report(Rule::kInexactSetting, {},
+              "may not overlap itself, but the Pods of its runs all start at once")
+      .AboutSubject()
+      .Help("use --emit job or --emit workflow, whose runs take turns");
+}
+
 }  // namespace
 
-const Target kPodTarget{.name = "pod", .limits = kPodLimits, .emit = EmitPods, .one_run = true};
+const Target kPodTarget{.name = "pod",
+                        .limits = kPodLimits,
+                        .emit = EmitPods,
+                        .one_run = true,
+                        .join_runs = WarnOfOverlap};
 
 }  // namespace tronc

@@ -8,6 +8,10 @@
 #include "absl/strings/str_replace.h"
 #include "compiler/kube/process_rules.h"
 #include "compiler/pod/patches.h"
+#include "compiler/targets/cron_schedule.h"
+#include "compiler/targets/termination.h"
+#include "compiler/targets/workload.h"
+#include "schema/tron/schedule_traps.h"
 
 namespace tronc {
 namespace {
@@ -16,9 +20,23 @@ using Kind = CommandPart::Kind;
 using Unit = DateFormat::Unit;
 
 // The script's variables share a prefix, so that none overwrites one of the user's.
-constexpr string_view kRunNumberScript =
-    R"sh([ -n "$tronc_at" ] || { tronc_manual=true; tronc_at=$(date +%s); }
+//
+// The controller names each Job `<cronjob>-<scheduled time in minutes since 1970>`, and a person
+// may choose any name. Only the years 2020 to 2099 count, because a date such as 20261224 would be
+// a minute of 2008. The CronJob's own name has no say, since Kustomize may change it.
+constexpr string_view kClockScript = R"sh(set -e
+tronc_run=0
+case $TRONC_JOB in *-[1-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]) tronc_run=${TRONC_JOB##*-} ;; esac
+[ $((tronc_run >= 26297280 && tronc_run < 68374080)) = 1 ] || tronc_manual=true
+[ -z "$tronc_manual" ] && tronc_at=$((tronc_run * 60)) || tronc_at=$(date +%s)
 export TRON_RUN_NUM=$((tronc_at / 60))
+)sh";
+
+// When the clocks go back, the controller starts a second Job for the same time on them.
+constexpr string_view kRepeatScript = R"sh(for tronc_back in 1800 3600 7200; do
+  [ "$tronc_manual$(TZ=":$tronc_zone" date -d "@$((tronc_at - tronc_back))" +%R)" != "$(date -u -d "@$tronc_wall" +%R)" ] ||
+    { echo "this time ran before the clocks went back"; exit 0; }
+done
 )sh";
 
 // Replacing markers, and not expanding variables, works inside any quotes of the command.
@@ -30,9 +48,8 @@ tronc_fill() {
 }
 )sh";
 
-bool VariesByRun(const CommandPart& part, const Task& task) {
-  return part.date != nullptr || part.kind == Kind::kRunId || part.kind == Kind::kManual ||
-         (part.kind == Kind::kCleanupStatus && task.cleanup);
+bool VariesByRun(const CommandPart& part) {
+  return part.date != nullptr || part.kind == Kind::kRunId || part.kind == Kind::kManual;
 }
 
 // `tronc_wall` is the wall clock read as if it were UTC, so that sums ignore clock changes as
@@ -77,16 +94,15 @@ std::string DateScript(const CommandPart& part) {
 std::string ValueScript(const CommandPart& part) {
   if (part.date != nullptr) return DateScript(part);
   if (part.offset != 0) return absl::StrFormat("tronc_value=$((TRON_RUN_NUM %+d))", part.offset);
-  return part.kind == Kind::kRunId    ? "tronc_value=$TRON_RUN_NUM"
-         : part.kind == Kind::kManual ? "tronc_value=${tronc_manual:-false}"
-                                      : "tronc_value=$tronc_status";
+  return part.kind == Kind::kRunId ? "tronc_value=$TRON_RUN_NUM"
+                                   : "tronc_value=${tronc_manual:-false}";
 }
 
 // The start of a marker, which the rest of the command does not contain.
 std::string MarkerStart(const Task& task, const CommandParts& parts) {
   std::string fixed;
   for (const CommandPart& part : parts) {
-    if (!VariesByRun(part, task)) fixed += RenderPart(part, task, {});
+    if (!VariesByRun(part)) fixed += RenderPart(part, task, {});
   }
   std::string start = "@[";
   for (int n = 2; absl::StrContains(fixed, start); ++n) start = absl::StrCat("@", n, "[");
@@ -98,13 +114,13 @@ struct LateCommand {
   std::string text;
 };
 
-LateCommand DeferCommand(const Task& task, const CommandParts& parts, const RunClock& clock) {
+LateCommand DeferCommand(const Task& task, const CommandParts& parts) {
   const std::string start = MarkerStart(task, parts);
-  LateCommand late{absl::StrCat("set -e\n", clock.script, kRunNumberScript)};
+  LateCommand late{std::string(kClockScript)};
   std::map<std::string, const CommandPart*> markers;
-  bool needs_wall_clock = false;
+
   for (const CommandPart& part : parts) {
-    if (!VariesByRun(part, task)) {
+    if (!VariesByRun(part)) {
       late.text += RenderPart(part, task, {});
       continue;
     }
@@ -113,138 +129,75 @@ LateCommand DeferCommand(const Task& task, const CommandParts& parts, const RunC
         absl::StrCat(start, is_run && part.offset == 0 ? "run" : part.text, "]");
     absl::StrAppend(&late.text, is_run ? absl::StrCat(task.job->id, ".") : "", marker);
     markers.emplace(marker, &part);
-    needs_wall_clock =
-        needs_wall_clock || (part.date != nullptr && part.date->unit != Unit::kSecond);
   }
   // Kubernetes would fill this in from the pod's own variable, which is now set too late for that.
   const CommandPart run{.kind = Kind::kRunId};
   const std::string run_marker = start + "run]";
   absl::StrReplaceAll({{"$$", "$$"}, {"$(TRON_RUN_NUM)", run_marker}}, &late.text);
   if (absl::StrContains(late.text, run_marker)) markers.emplace(run_marker, &run);
-  if (!markers.empty())
-    absl::StrAppend(&late.script, task.cleanup ? clock.status_script : "", kFillScript);
-  if (needs_wall_clock) late.script += WallClockScript(task.job->zone);
+  if (!markers.empty()) absl::StrAppend(&late.script, kFillScript);
+  if (const Job& job = *task.job; ReadsWallClock(task)) {
+    const bool repeats = job.times && FindClockEffects(*job.times, job.zone.rules).repeats;
+    absl::StrAppend(&late.script, WallClockScript(job.zone), repeats ? kRepeatScript : "");
+  }
   for (const auto& [marker, part] : markers) {
     absl::StrAppend(&late.script, ValueScript(*part), "\ntronc_fill '", marker, "'\n");
   }
-  absl::StrAppend(&late.script, "exec /bin/sh -c \"", markers.empty() ? "$1" : "$tronc_command",
-                  "\"\n");
+  absl::StrAppend(&late.script, "set +e\n",
+                  ForwardTermScript(task, markers.empty() ? "\"$1\"" : "\"$tronc_command\""));
   return late;
 }
 
 // The script runs in place of the container's own command, so it cannot go with a patched one.
-bool HasPatchedCommand(const Node& container, const Task& task) {
-  return !container["command"].is_list() || !container["args"].is_list() ||
-         IsFromPatch(container["command"], task) || IsFromPatch(container["args"], task);
-}
-
-Origin PatchedCommandOrigin(const Node& container) {
-  return container["command"].origin().Or(container["args"].origin());
-}
-
-bool IsCleanupStatus(const CommandPart& part, const Task& task) {
-  return part.kind == Kind::kCleanupStatus && task.cleanup;
-}
-
-void ReportUnfilledParts(const Node& container, const Task& task,
-                         bool (*is_late)(const CommandPart&, const Task&), Findings& findings) {
-  if (task.parsed_command != nullptr && !IsFromPatch(container["args"], task)) {
-    for (const CommandPart& part : *task.parsed_command) {
-      if (!is_late(part, task)) continue;
-      findings
-          .Report(Rule::kCannotEmit, part.origin, "nothing can fill in {", part.text,
-                  "} when a patch sets the container's command")
-          .Related(PatchedCommandOrigin(container), "the patch")
-          .Help(
-              "leave `command` out of the patch, and start the action's command with `exec "
-              "PROGRAM`");
-    }
+void ReportPatchedCommand(const Node& container, const Task& task, Findings& findings) {
+  const Origin patch = container["command"].origin().Or(container["args"].origin());
+  findings
+      .Report(Rule::kInexactSetting, patch,
+              "a CronJob's pod has no TRON_RUN_NUM when a patch sets its command")
+      .Help("write it as the action's `command`");
+  if (task.parsed_command == nullptr || IsFromPatch(container["args"], task)) return;
+  for (const CommandPart& part : *task.parsed_command) {
+    if (!VariesByRun(part)) continue;
+    findings
+        .Report(Rule::kCannotEmit, part.origin, "nothing can fill in {", part.text,
+                "} when a patch sets the container's command")
+        .Related(patch, "the patch")
+        .Help(
+            "leave `command` out of the patch, and start the action's command with `exec PROGRAM`");
   }
 }
 
-Node WithLateCommand(const Node& container, const LateCommand& late, const Task& task,
-                     Arena& arena) {
-  return arena.With(container,
-                    {{"command", arena.List({"/bin/sh", "-c", arena.Text(late.script), "tronc"})},
-                     {"args", arena.List({arena.Text(late.text).At(task.command.origin())})}});
-}
-
-Node WithLateStatus(const Node& container, const Task& task, string_view status_script,
-                    const Emission& emission) {
-  if (HasPatchedCommand(container, task)) {
-    ReportUnfilledParts(container, task, IsCleanupStatus, emission.findings);
-    return container;
-  }
-  const std::string marker = MarkerStart(task, *task.parsed_command) + "cleanup_job_status]";
-  LateCommand late{absl::StrCat(status_script, kFillScript,
-                                "tronc_value=$tronc_status\ntronc_fill '", marker,
-                                "'\nexec /bin/sh -c \"$tronc_command\"\n")};
-  for (const CommandPart& part : *task.parsed_command)
-    late.text += IsCleanupStatus(part, task) ? marker : RenderPart(part, task, emission.run);
-  return WithLateCommand(container, late, task, emission.arena);
-}
-
-Node ScheduledContainer(const Node& container, const Task& task, const RunClock& clock,
-                        const Emission& emission) {
+Node ScheduledContainer(const Node& container, const Task& task, const Emission& emission) {
   Arena& arena = emission.arena;
-  std::vector<Node> env(clock.variables.items().begin(), clock.variables.items().end());
+  const Node field = arena.Map({{"fieldPath", "metadata.labels['batch.kubernetes.io/job-name']"}});
+  std::vector<Node> env = {
+      arena.Map({{"name", "TRONC_JOB"}, {"valueFrom", arena.Map({{"fieldRef", field}})}})};
   for (const Node& variable : container["env"].items()) {
     if (variable["name"].text() != "TRON_RUN_NUM") env.push_back(variable);
   }
   if (HasPatchedCommand(container, task)) {
-    ReportUnfilledParts(container, task, VariesByRun, emission.findings);
-    emission.findings
-        .Report(Rule::kInexactSetting, PatchedCommandOrigin(container),
-                "a scheduled pod has no TRON_RUN_NUM when a patch sets its command")
-        .Help("write it as the action's `command`");
+    ReportPatchedCommand(container, task, emission.findings);
     return arena.With(container, {{"env", arena.List(env)}});
   }
-  const LateCommand late = DeferCommand(
-      task, task.parsed_command != nullptr ? *task.parsed_command : CommandParts(), clock);
-  return arena.With(WithLateCommand(container, late, task, arena), {{"env", arena.List(env)}});
+  const LateCommand late =
+      DeferCommand(task, task.parsed_command != nullptr ? *task.parsed_command : CommandParts());
+  return arena.With(WithScript(container, late.script, arena),
+                    {{"args", arena.List({arena.Text(late.text).At(task.command.origin())})},
+                     {"env", arena.List(env)}});
 }
 
 }  // namespace
 
-bool UsesCleanupStatus(const Task& task) {
-  return task.parsed_command != nullptr &&
-         std::ranges::any_of(*task.parsed_command,
-                             [&](const CommandPart& part) { return IsCleanupStatus(part, task); });
-}
-
-Node BuildPodOfRun(const CompiledAction& action, string_view status_script,
-                   const Emission& emission) {
-  if (!UsesCleanupStatus(action.task)) return action.pod;
-  Arena& arena = emission.arena;
-  const Node containers =
-      arena.ListOf(action.pod["spec"]["containers"].items(), [&](const Node& one) {
-        return IsMainContainer(one) ? WithLateStatus(one, action.task, status_script, emission)
-                                    : one;
-      });
-  const Node spec = arena.With(action.pod["spec"], {{"containers", containers}});
-  CheckProcesses(spec, emission.findings);
-  return arena.With(action.pod, {{"spec", spec}});
-}
-
-Node BuildScheduledPod(const CompiledAction& action, const RunClock& clock,
-                       const Emission& emission) {
+Node BuildScheduledPod(const CompiledAction& action, const Emission& emission) {
   Arena& arena = emission.arena;
   const Task& task = action.task;
   const Findings::Scope scope(emission.findings, *task.subject, task.command.origin());
-  const Node containers =
-      arena.ListOf(action.pod["spec"]["containers"].items(), [&](const Node& one) {
-        return IsMainContainer(one) ? ScheduledContainer(one, task, clock, emission) : one;
-      });
-  const Node spec = arena.With(action.pod["spec"], {{"containers", containers}});
+  const Node pod = WithMainContainer(
+      action.pod, ScheduledContainer(MainContainer(action.pod), task, emission), arena);
   // The script and the markers may be too long even though the finished command is not.
-  CheckProcesses(spec, emission.findings);
-  const Node& metadata = action.pod["metadata"];
+  CheckProcesses(pod["spec"], emission.findings);
   const Profile::Labels& keys = task.service->profile->labels;
-  const Node labels =
-      arena.With(metadata["labels"], {{keys.run_number, {}}, {keys.attempt_number, {}}});
-  return arena.Map(
-      {{"metadata", arena.With(metadata, {{"name", {}}, {"namespace", {}}, {"labels", labels}})},
-       {"spec", spec}});
+  return PodTemplate(pod, {{keys.run_number, {}}, {keys.attempt_number, {}}}, arena);
 }
 
 }  // namespace tronc

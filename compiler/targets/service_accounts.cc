@@ -6,6 +6,7 @@ namespace {
 constexpr const char* kRbacGroup = "rbac.authorization.k8s.io";
 constexpr const char* kRbacVersion = "rbac.authorization.k8s.io/v1";
 constexpr const char* kDriverRole = "spark-driver";
+constexpr const char* kExecutorRole = "tronc-executor";
 
 void EmitAccount(const Task& task, string_view kube_namespace, const Emission& emission) {
   Arena& arena = emission.arena;
@@ -18,40 +19,81 @@ void EmitAccount(const Task& task, string_view kube_namespace, const Emission& e
        task.subject, task.iam_role.UnlessEmpty().Or(task.service_account).text()});
 }
 
-// Lets a driver manage its executors, and what Spark makes for them.
-void EmitDriverRole(const Task& task, string_view kube_namespace, const Emission& emission) {
+Node RoleRule(const char* group, std::initializer_list<Node> resources,
+              std::initializer_list<Node> verbs, Arena& arena) {
+  return arena.Map({{"apiGroups", arena.List({group})},
+                    {"resources", arena.List(resources)},
+                    {"verbs", arena.List(verbs)}});
+}
+
+// A Role of one rule, bound to an account of the run's namespace.
+struct Grant {
+  Node role;
+  Node rule;
+  Node binding;
+  Node account;
+  string_view kube_namespace;
+};
+
+void EmitGrant(const Grant& grant, const Subject& subject, const Emission& emission) {
   Arena& arena = emission.arena;
   const auto metadata = [&](const Node& name) {
-    return arena.Map({{"name", name}, {"namespace", kube_namespace}});
+    return arena.Map({{"name", name}, {"namespace", grant.kube_namespace}});
   };
-  const Node rule = arena.Map({
-      {"apiGroups", arena.List({""})},
-      {"resources", arena.List({"pods", "configmaps", "services", "persistentvolumeclaims"})},
-      {"verbs",
-       arena.List({"get", "list", "watch", "create", "patch", "delete", "deletecollection"})},
-  });
   const Node role = arena.Map({{"apiVersion", kRbacVersion},
                                {"kind", "Role"},
-                               {"metadata", metadata(kDriverRole)},
-                               {"rules", arena.List({rule})}});
+                               {"metadata", metadata(grant.role)},
+                               {"rules", arena.List({grant.rule})}});
   const Node account = arena.Map({{"kind", "ServiceAccount"},
-                                  {"name", task.service_account},
+                                  {"name", grant.account},
                                   {"namespace", emission.run.kube_namespace}});
-  // Drivers in several namespaces may share one for their executors.
-  const Node name =
-      arena.Text(kDriverRole, ".", emission.run.kube_namespace, ".", task.service_account.text());
   const Node binding = arena.Map({
       {"apiVersion", kRbacVersion},
       {"kind", "RoleBinding"},
-      {"metadata", metadata(name)},
-      {"roleRef", arena.Map({{"apiGroup", kRbacGroup}, {"kind", "Role"}, {"name", kDriverRole}})},
+      {"metadata", metadata(grant.binding)},
+      {"roleRef", arena.Map({{"apiGroup", kRbacGroup}, {"kind", "Role"}, {"name", grant.role}})},
       {"subjects", arena.List({account})},
   });
-  emission.objects.push_back({role, task.subject, kDriverRole});
-  emission.objects.push_back({binding, task.subject, name.text()});
+  emission.objects.push_back({role, &subject, grant.role.text()});
+  emission.objects.push_back({binding, &subject, grant.binding.text()});
+}
+
+// Lets a driver manage its executors, and what Spark makes for them.
+void EmitDriverRole(const Task& task, string_view kube_namespace, const Emission& emission) {
+  Arena& arena = emission.arena;
+  const Node rule =
+      RoleRule("", {"pods", "configmaps", "services", "persistentvolumeclaims"},
+               {"get", "list", "watch", "create", "patch", "delete", "deletecollection"}, arena);
+  // Drivers in several namespaces may share one for their executors.
+  const Node binding =
+      arena.Text(kDriverRole, ".", emission.run.kube_namespace, ".", task.service_account.text());
+  EmitGrant({kDriverRole, rule, binding, task.service_account, kube_namespace}, *task.subject,
+            emission);
 }
 
 }  // namespace
+
+void EmitExecutorRights(const Node& account, const Job& job, const Emission& emission) {
+  Arena& arena = emission.arena;
+  const Node rule = RoleRule("argoproj.io", {"workflowtaskresults"}, {"create", "patch"}, arena);
+  EmitGrant({kExecutorRole, rule, arena.Text(kExecutorRole, ".", account.text()), account,
+             emission.run.kube_namespace},
+            job.subject, emission);
+}
+
+void EmitStateAccount(const Job& job, const Emission& emission) {
+  Arena& arena = emission.arena;
+  const Node metadata =
+      arena.Map({{"name", kStateAccount}, {"namespace", emission.run.kube_namespace}});
+  emission.objects.push_back(
+      {arena.Map({{"apiVersion", "v1"}, {"kind", "ServiceAccount"}, {"metadata", metadata}}),
+       &job.subject, kStateAccount});
+  const Node rule =
+      RoleRule("", {"configmaps"}, {"get", "list", "create", "patch", "delete"}, arena);
+  EmitGrant({kStateAccount, rule, kStateAccount, kStateAccount, emission.run.kube_namespace},
+            job.subject, emission);
+  EmitExecutorRights(kStateAccount, job, emission);
+}
 
 void EmitServiceAccounts(const Emission& emission, bool drivers_need_role) {
   for (const CompiledJob& job : emission.jobs) {

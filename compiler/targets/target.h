@@ -26,7 +26,9 @@ struct Emission {
   Arena& arena;
   Findings& findings;
   std::vector<Object>& objects;
-  bool together = true;  // They are submitted at once, and not only asked about.
+  bool together = true;        // They are submitted at once, and not only asked about.
+  bool with_accounts = false;  // `--service-accounts`
+  string_view start_at;        // This action waits for no event.
 };
 
 struct Target {
@@ -36,7 +38,16 @@ struct Target {
   std::span<const Limit> limits;
   void (*emit)(const Emission&);
   bool one_run = false;  // It writes `Emission::run`, and not a schedule.
+  // For a target that leaves each job to another: which one.
+  const Target& (*choose)(const CompiledJob&, const Service&) = nullptr;
+  // The pod that the controller will create, if it is more than the action's own.
+  Node (*launched_pod)(const CompiledAction&, Arena&) = nullptr;
+  // Follows a backfill of one job, whose objects are those from `first` on.
+  void (*join_runs)(const Emission&, std::span<const Run>, size_t first) = nullptr;
 };
+
+// The CronWorkflow that clears old events away. All the jobs of a namespace share it.
+inline constexpr string_view kEventSweeper = "tronc-clear-events";
 
 extern const Target kPodTarget;
 extern const Target kJobTarget;

@@ -18,6 +18,14 @@ Node Capped(const Node& count) {
              : Node();
 }
 
+Node FailurePolicy(const Service& service, Arena& arena) {
+  const Node codes = arena.ListOf(FinalExitCodes(service), [](int64_t code) { return Node(code); });
+  if (codes.empty()) return {};
+  const Node exits = arena.Map({{"containerName", "main"}, {"operator", "In"}, {"values", codes}});
+  return arena.Map(
+      {{"rules", arena.List({arena.Map({{"action", "FailJob"}, {"onExitCodes", exits}})})}});
+}
+
 // For each action that has to wait for a selected one, that selected one.
 absl::flat_hash_map<const Subject*, const Task*> FindWaiters(const CompiledJob& job) {
   const std::span<const Action> actions = job.job->actions;
@@ -38,11 +46,43 @@ absl::flat_hash_map<const Subject*, const Task*> FindWaiters(const CompiledJob& 
 Node WorkloadMetadata(string_view full_name, size_t longest, const Job& job, const Node& labels,
                       const Emission& emission) {
   Arena& arena = emission.arena;
+  const Node owner = OwnerMetadata(job, labels, emission);
+  return arena.Map({{"name", arena.Text(ToDnsLabel(full_name, longest)).At(job.name.origin())},
+                    {"namespace", emission.run.kube_namespace},
+                    {"labels", owner["labels"]},
+                    {"annotations", owner["annotations"]}});
+}
+
+Node OwnerMetadata(const Job& job, const Node& labels, const Emission& emission) {
+  Arena& arena = emission.arena;
+  const auto text = [&](string_view key) {
+    return job.monitoring[key].is_string() ? job.monitoring[key].UnlessEmpty() : Node();
+  };
+  Node team = text("team");
+  if (!kLabelValue.matches(team.text())) team = arena.Text(ToDnsLabel(team.text()));
+  return arena.Map({{"labels", arena.With(labels, {{kTeamLabel, team}})},
+                    {"annotations", arena.Map({{emission.service.profile->annotations.job, job.id},
+                                               {"tronc/runbook", text("runbook")}})}});
+}
+
+Node PodTemplate(const Node& pod, std::initializer_list<Entry> labels, Arena& arena) {
+  const Node& metadata = pod["metadata"];
   return arena.Map(
-      {{"name", arena.Text(ToDnsLabel(full_name, longest)).At(job.name.origin())},
-       {"namespace", emission.run.kube_namespace},
-       {"labels", labels},
-       {"annotations", arena.Map({{emission.service.profile->annotations.job, job.id}})}});
+      {{"metadata", arena.With(metadata, {{"name", {}},
+                                          {"namespace", {}},
+                                          {"labels", arena.With(metadata["labels"], labels)}})},
+       {"spec", pod["spec"]}});
+}
+
+std::vector<int64_t> FinalExitCodes(const Service& service) {
+  const Node& written = service.master.final_exit_codes;
+  std::vector<int64_t> codes = {written.integer()};
+  for (const Node& code : written.items()) codes.push_back(code.integer());
+  // Tron has negative codes of its own.
+  std::erase_if(codes, [](int64_t code) { return code < 1 || code > 255; });
+  std::ranges::sort(codes);
+  codes.erase(std::ranges::unique(codes).begin(), codes.end());
+  return codes;
 }
 
 Node RunMetadata(string_view id, const Job& job, const Node& labels, const Emission& emission) {
@@ -93,8 +133,14 @@ Node JobSpec(const Task& task, const Node& pod_template, const Emission& emissio
   Refusals refusals(emission.findings);
   if (!task.patches.empty())
     CheckJobRestarts(emission.arena.Map({{"template", pod_template}}), refusals);
+  const bool retried = task.retries.integer() > 0;
+  // The API server takes a failure policy only for pods that are not restarted in place.
+  const bool has_policy = retried && pod_template["spec"]["restartPolicy"].text() == "Never";
   return emission.arena.Map(
       {{"backoffLimit", Capped(task.retries).Or(0)},
+       // By default a retry would start while the pod before it is still ending.
+       {"podReplacementPolicy", retried ? Node("Failed") : Node()},
+       {"podFailurePolicy", has_policy ? FailurePolicy(*task.service, emission.arena) : Node()},
        {"activeDeadlineSeconds", Deadline({task.job->max_runtime, task.max_runtime})},
        {"template", pod_template}});
 }
@@ -102,7 +148,7 @@ Node JobSpec(const Task& task, const Node& pod_template, const Emission& emissio
 Recurrence MapRecurrence(const Job& job, const Emission& emission) {
   return {.time_zone = emission.arena.Text(job.zone.current_name),
           .suspend = job.enabled.is_false(),
-          .concurrency = job.allow_overlap.is_true() ? "Allow" : "Forbid",
+
           .history = Capped(job.run_limit)};
 }
 

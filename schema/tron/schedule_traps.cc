@@ -5,27 +5,43 @@
 namespace tronc {
 namespace {
 
-// A time of day at which the job runs, and which a clock change skips or repeats.
-std::optional<absl::CivilMinute> FindUnevenRun(const Schedule& times, absl::TimeZone zone) {
-  // Fixed years, so that the answer does not depend on today. In seven, a change falls on each
-  // date.
-  const absl::TimeZone utc = absl::UTCTimeZone();
-  const absl::Time end = absl::FromCivil(absl::CivilYear(2037), utc);
-  absl::TimeZone::CivilTransition change;
-  for (absl::Time at = absl::FromCivil(absl::CivilYear(2030), utc);
-       at < end && zone.NextTransition(at, &change);
-       at = zone.At(change.to).trans + absl::Hours(24)) {
-    for (absl::CivilMinute minute(std::min(change.from, change.to));
-         minute < std::max(change.from, change.to); ++minute) {
-      if (times.hours[minute.hour()] && times.minutes[minute.minute()] &&
-          times.RunsOn(absl::CivilDay(minute)))
-        return minute;
-    }
+bool Names(const Schedule& times, absl::CivilMinute minute) {
+  return times.hours[minute.hour()] && times.minutes[minute.minute()] &&
+         times.RunsOn(absl::CivilDay(minute));
+}
+
+void AddChange(const Schedule& times, const absl::TimeZone::CivilTransition& change,
+               ClockEffects& effects) {
+  const int64_t leap = change.to - change.from;
+  for (absl::CivilMinute minute(std::min(change.from, change.to));
+       minute < std::max(change.from, change.to); ++minute) {
+    if (!Names(times, minute)) continue;
+    if (!effects.first) effects.first = minute;
+    if (leap < 0) effects.repeats = true;
+    const absl::CivilMinute late = minute + leap / 60;
+    if (leap < 0 || Names(times, late)) continue;
+    effects.late_hours.set(late.hour());
+    effects.late_minutes.set(late.minute());
+    effects.leap_seconds = leap;
+    effects.into_next_day = effects.into_next_day || late.day() != minute.day();
   }
-  return std::nullopt;
 }
 
 }  // namespace
+
+ClockEffects FindClockEffects(const Schedule& times, absl::TimeZone zone) {
+  // Fixed years, so that the answer does not depend on today. A change falls on each date that it
+  // can within these.
+  const absl::TimeZone utc = absl::UTCTimeZone();
+  const absl::Time end = absl::FromCivil(absl::CivilYear(2038), utc);
+  ClockEffects effects;
+  absl::TimeZone::CivilTransition change;
+  for (absl::Time at = absl::FromCivil(absl::CivilDay(2026, 12, 1), utc);
+       at < end && zone.NextTransition(at, &change);
+       at = zone.At(std::min(change.from, change.to)).trans + absl::Hours(3))
+    AddChange(times, change, effects);
+  return effects;
+}
 
 bool RunsInBursts(const Schedule& times) {
   const bool spans =
@@ -46,7 +62,7 @@ Finding* WarnOfClockChange(const Schedule& times, const TimeZone& zone, Origin o
                            Findings& findings) {
   // A job that runs every hour keeps its pace through a clock change.
   if (times.hours == Schedule::Range(0, 23)) return nullptr;
-  const std::optional<absl::CivilMinute> run = FindUnevenRun(times, zone.rules);
+  const std::optional<absl::CivilMinute> run = FindClockEffects(times, zone.rules).first;
   if (!run) return nullptr;
   return &findings.Report(Rule::kClockChange, origin, "a clock change in ", zone.name,
                           " skips or repeats the run at ", absl::Dec(run->hour(), absl::kZeroPad2),

@@ -2,6 +2,7 @@
 
 // The kustomization.yaml of --out-dir.
 
+#include <optional>
 #include <set>
 #include <string>
 
@@ -14,5 +15,10 @@ std::set<std::string> ReadKustomization(const std::string& directory);
 
 // With its stamp.
 std::string KustomizationText(const std::set<std::string>& names);
+
+// What Kustomize must be told of Argo's kinds, if those files need it. The name has no ending, so
+// that `kubectl apply -f` passes it over.
+inline constexpr const char* kNameReferences = ".tronc-references";
+std::optional<std::string> NameReferencesText(const std::set<std::string>& names);
 
 }  // namespace tronc

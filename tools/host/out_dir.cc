@@ -84,7 +84,10 @@ class DirectoryWriter {
     for (const std::string& name : outdated_) json_stamps_.Remove(name);
     absl::Status status;
     if (json_stamps_.changed()) status = batch.Add(PathOf(JsonStamps::kFile), json_stamps_.Text());
-    if (out_.kustomize) status.Update(batch.Add(PathOf(kKustomization), KustomizationText(kept_)));
+    if (!out_.kustomize) return status;
+    if (const auto text = NameReferencesText(kept_))
+      status.Update(batch.Add(PathOf(kNameReferences), *text));
+    status.Update(batch.Add(PathOf(kKustomization), KustomizationText(kept_)));
     return status;
   }
 

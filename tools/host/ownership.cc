@@ -78,7 +78,8 @@ class Ownership::File {
 
 bool IsSharedFile(string_view name) {
   return absl::StartsWith(name, "serviceaccount-") || absl::StartsWith(name, "role-") ||
-         absl::StartsWith(name, "rolebinding-");
+         absl::StartsWith(name, "rolebinding-") ||
+         absl::StartsWith(name, "cronworkflow-tronc-clear-events.");
 }
 
 Ownership::Ownership(const Result& result, const Selection& selection,

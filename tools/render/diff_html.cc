@@ -20,6 +20,7 @@ constexpr string_view kHtmlCss =
 #include "tools/render/assets/diff.css.inc"
     ;
 constexpr string_view kHtmlScript =
+#include "absl/strings/ascii.h"
 #include "tools/render/assets/diff.js.inc"
     ;
 
@@ -58,15 +59,19 @@ std::string HtmlFigure(size_t count, string_view label, string_view tone = "") {
   return HtmlTag("li", count == 0 ? "zero" : tone, StrCat(HtmlTag("b", "", count), " ", label));
 }
 
-std::string HtmlMoveFigures(const DiffSummary& summary) {
+std::string HtmlMoveFigures(const DiffReport& report) {
+  const DiffSummary& summary = report.summary;
   if (summary.moved.empty()) return "";
+  std::string figures;
+  for (const Readiness readiness : ReadinessesOf(report.diff)) {
+    const char* tone = readiness == Readiness::kReady     ? "good"
+                       : readiness == Readiness::kBlocked ? "bad"
+                                                          : "warn";
+    figures += HtmlFigure(summary.CountMoved(readiness), ReadinessName(readiness), tone);
+  }
   const std::string note = ImagesNote(summary.unchecked_images);
-  return StrCat(
-      HtmlTag("ul", "figures",
-              StrCat(HtmlFigure(summary.CountMoved(Readiness::kReady), "ready", "good"),
-                     HtmlFigure(summary.CountMoved(Readiness::kBlocked), "blocked", "bad"),
-                     HtmlFigure(summary.CountMoved(Readiness::kUnknown), "unknown", "warn"))),
-      note.empty() ? "" : HtmlTag("p", "note", HtmlText(note)));
+  return StrCat(HtmlTag("ul", "figures", figures),
+                note.empty() ? "" : HtmlTag("p", "note", HtmlText(note)));
 }
 
 std::string HtmlHeader(const DiffReport& report) {
@@ -87,7 +92,7 @@ std::string HtmlHeader(const DiffReport& report) {
       HtmlTag("span", summary.regressions > 0 || !unread.empty() ? "badge bad" : "badge good",
               verdict),
       "</header>\n", unread.empty() ? "" : HtmlTag("p", "note", HtmlText(unread)),
-      HtmlMoveFigures(summary),
+      HtmlMoveFigures(report),
       HtmlTag("ul", summary.moved.empty() ? "figures" : "figures minor", figures), "\n",
       scope.empty() ? "" : HtmlTag("p", "note", HtmlText(scope)));
 }
@@ -164,10 +169,16 @@ std::string HtmlMove(const DiffReport& report) {
   for (const auto& [readiness, actions] : report.summary.moved) {
     for (const auto& [team, count] : CountTeams(actions)) teams[team][readiness] = count;
   }
-  std::string rows = "<tr><th>Team</th><th>Ready</th><th>Blocked</th><th>Unknown</th></tr>\n";
+  std::string rows = "<tr><th>Team</th>";
+  for (const Readiness readiness : ReadinessesOf(report.diff)) {
+    std::string name(ReadinessName(readiness));
+    name[0] = absl::ascii_toupper(name[0]);
+    absl::StrAppend(&rows, "<th>", name, "</th>");
+  }
+  rows += "</tr>\n";
   for (auto& [team, counts] : teams) {
     std::string cells = HtmlTag("td", "", HtmlTeam(team));
-    for (const Readiness readiness : kReadinesses)
+    for (const Readiness readiness : ReadinessesOf(report.diff))
       cells += HtmlTag("td", counts[readiness] == 0 ? "zero" : "", counts[readiness]);
     rows += HtmlTag("tr", "", cells);
   }

@@ -37,7 +37,8 @@ Node ActionJson(const ActionDiff& action, const Diff& diff, Arena& arena) {
       {"only_zone", Node(action.only_zone).UnlessEmpty()},
       {"readiness", action.readiness ? Node(ReadinessName(*action.readiness)) : Node()},
       {"cause", Node(action.cause).UnlessEmpty()},
-      {"images_checked", !action.readiness ? Node() : Node(!action.images_unchecked)},
+      {"images_checked",
+       !action.readiness || diff.new_target != nullptr ? Node() : Node(!action.images_unchecked)},
       {"new_faults", FaultsJson(action.new_faults, diff, arena)},
       {"old_faults", FaultsJson(action.old_faults, diff, arena)},
       {"fixed_faults", FaultsJson(action.fixed_faults, diff, arena)},
@@ -72,15 +73,20 @@ std::string DiffJson(const DiffReport& report) {
   const auto if_moved = [&](size_t count) {
     return report.diff.moves.empty() ? Node() : CountNode(count);
   };
-  const Node counts = arena.Map({{"added", CountNode(summary.added.size())},
-                                 {"removed", CountNode(summary.removed.size())},
-                                 {"changed", CountNode(summary.changed)},
-                                 {"unchanged", CountNode(summary.unchanged)},
-                                 {"regressions", CountNode(summary.regressions)},
-                                 {"ready", if_moved(summary.CountMoved(Readiness::kReady))},
-                                 {"blocked", if_moved(summary.CountMoved(Readiness::kBlocked))},
-                                 {"unknown", if_moved(summary.CountMoved(Readiness::kUnknown))},
-                                 {"images_not_checked", if_moved(summary.unchecked_images)}});
+  std::vector<Entry> jobs;
+  for (const Readiness readiness : ReadinessesOf(report.diff))
+    jobs.push_back({ReadinessName(readiness), CountNode(summary.CountMoved(readiness))});
+  const Node counts =
+      arena.Map({{"added", CountNode(summary.added.size())},
+                 {"removed", CountNode(summary.removed.size())},
+                 {"changed", CountNode(summary.changed)},
+                 {"unchanged", CountNode(summary.unchanged)},
+                 {"regressions", CountNode(summary.regressions)},
+                 {"ready", if_moved(summary.CountMoved(Readiness::kReady))},
+                 {"blocked", if_moved(summary.CountMoved(Readiness::kBlocked))},
+                 {"unknown", if_moved(summary.CountMoved(Readiness::kUnknown))},
+                 {"images_not_checked", if_moved(summary.unchecked_images)},
+                 {"jobs", report.diff.new_target != nullptr ? arena.Map(jobs) : Node()}});
   const Node causes =
       arena.ListOf(summary.causes, [&](const DiffCause& cause) { return CauseJson(cause, arena); });
   const Node one_zone = arena.ListOf(summary.left_with_one_zone, [&](const ActionDiff* action) {

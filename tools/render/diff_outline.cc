@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "compiler/targets/target.h"
 #include "schema/base/text.h"
 #include "tools/render/diff_causes.h"
 
@@ -53,9 +54,11 @@ class Outliner {
   }
 
   void AddMoves() {
-    DiffSection section{MoveTitle(report_.diff), {"actions", "status", "by team"}};
+    DiffSection section{
+        MoveTitle(report_.diff),
+        {report_.diff.new_target != nullptr ? "jobs" : "actions", "status", "by team"}};
     section.note = ImagesNote(summary_.unchecked_images);
-    for (const Readiness readiness : kReadinesses) {
+    for (const Readiness readiness : ReadinessesOf(report_.diff)) {
       if (!summary_.moved.contains(readiness)) continue;
       const Actions& actions = summary_.moved.at(readiness);
       section.rows.push_back({absl::StrCat(actions.size()), std::string(ReadinessName(readiness)),
@@ -157,6 +160,7 @@ std::string DiffScope(const Diff& diff) {
 }
 
 std::string MoveTitle(const Diff& diff) {
+  if (diff.new_target != nullptr) return absl::StrCat("Leaving for --emit ", diff.new_target->name);
   const auto move = [](std::string* out, const PoolMove& one) {
     absl::StrAppend(out, one.from, " to ", one.to);
   };

@@ -68,19 +68,27 @@ Node PodJson(const PodExplanation& pod, const ClusterSnapshot& snapshot, Arena& 
                                [&](const Reason& doubt) { return arena.Text(Describe(doubt)); })}});
 }
 
+Node TextsJson(const OtherPodExplanation::Texts& texts, Arena& arena) {
+  std::vector<Entry> entries;
+  for (const auto& [key, value] : texts) entries.push_back({key, value});
+  return arena.Map(entries);
+}
+
+Node ContainerJson(const ContainerExplanation& container, Arena& arena) {
+  return arena.Map({{"name", container.name},
+                    {"init", container.init},
+                    {"requests", TextsJson(container.requests, arena)},
+                    {"limits", TextsJson(container.limits, arena)}});
+}
+
 Node OtherPodJson(const OtherPodExplanation& other, const ClusterSnapshot& snapshot, Arena& arena) {
-  const auto mapping = [&](const OtherPodExplanation::Texts& texts) {
-    std::vector<Entry> entries;
-    for (const auto& [key, value] : texts) entries.push_back({key, value});
-    return arena.Map(entries);
-  };
   return arena.With(PodJson(other, snapshot, arena),
                     {{"namespace", other.kube_namespace},
                      {"service_account", other.service_account},
                      {"runtime_class", Node(other.runtime_class).UnlessEmpty()},
-                     {"node_selector", mapping(other.node_selector)},
-                     {"requests", mapping(other.requests)},
-                     {"limits", mapping(other.limits)},
+                     {"node_selector", TextsJson(other.node_selector, arena)},
+                     {"requests", TextsJson(other.requests, arena)},
+                     {"limits", TextsJson(other.limits, arena)},
                      {"min", other.min},
                      {"max", other.max ? Node(*other.max) : Node::Null()}});
 }
@@ -91,6 +99,10 @@ Node ExplanationJson(const Explanation& action, const ClusterSnapshot& snapshot,
   for (const Entry& entry : PodJson(action, snapshot, arena).entries()) entries.push_back(entry);
   for (const OtherPodExplanation& other : action.other_pods)
     entries.push_back({other.name, OtherPodJson(other, snapshot, arena)});
+  entries.push_back(
+      {"containers", arena.ListOf(action.containers, [&](const ContainerExplanation& one) {
+         return ContainerJson(one, arena);
+       })});
   entries.push_back({"next_runs", arena.Strings(action.next_runs)});
   return arena.Map(entries);
 }

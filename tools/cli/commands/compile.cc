@@ -45,6 +45,15 @@ absl::StatusOr<CompileOptions> ReadCompileOptions(const CompileFlags& flags, con
         "--prune with --runs would remove the jobs' schedules and other runs; give the runs a "
         "directory of their own");
   }
+  const bool names_one_run =
+      options.target == "pod" || options.target == "job" || options.target == "workflow";
+  if (options.variables.contains("last_success") && !flags.out.path.empty() &&
+      !options.target.empty() && !names_one_run) {
+    return absl::InvalidArgumentError(
+        "--var last_success seeds a schedule once, and from --out-dir each later apply would set "
+        "it "
+        "back; pipe this output to kubectl");
+  }
   if ((flags.out.prune || flags.out.kustomize) &&
       (flags.out.path.empty() || options.format != Format::kYaml)) {
     return absl::InvalidArgumentError(

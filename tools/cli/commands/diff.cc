@@ -17,6 +17,7 @@ struct DiffFlags {
   std::vector<std::string> moves;
   std::string base;
   std::string target;
+  std::string new_target;
   std::string format = "text";
   std::string fail_on = "difference";
   bool all_clusters = false;
@@ -55,6 +56,7 @@ std::string DescribeComparison(const DiffFlags& flags) {
   add("--base", flags.base);
   add("--to-soa-dir", flags.to.soa_dir);
   add("--to-cluster", flags.to.cluster);
+  add("--to-emit", flags.new_target);
   add("--to-system-config", flags.to.system_config);
   for (const std::string& value : flags.to.overrides) add("--to-set", value);
   for (const std::string& value : flags.to.node_files) add("--to-nodes", value);
@@ -142,12 +144,16 @@ Exit RunDiff(DiffFlags flags) {
         "--all-clusters compares each cluster with itself; drop --cluster and --to-cluster");
   const absl::StatusOr<std::vector<PoolMove>> moves = ReadMoves(flags.moves);
   if (!moves.ok()) return Trouble(moves.status());
+  if (!flags.new_target.empty() && !moves->empty())
+    return Trouble(
+        "--to-emit and --move-pool each sort the tree their own way; give one at a time");
   if (flags.format == "patch") return RunMovePatch(flags, *moves);
   const absl::StatusOr<Sides> sides = LoadSides(flags);
   if (!sides.ok()) return Trouble(sides.status());
   const Comparison comparison = Compare(*sides->before, *sides->after,
                                         {.selection = flags.common.selection,
                                          .target = GivenTarget(flags.target),
+                                         .new_target = GivenTarget(flags.new_target),
                                          .moves = *moves,
                                          .show_secrets = flags.show_secrets,
                                          .all_clusters = flags.all_clusters,
@@ -188,6 +194,11 @@ Command DiffCommand() {
        "Show the effect of changing to this snapshot"},
       {"--move-pool", &flags->moves, "FROM=TO",
        "Show the effect of moving a pool's actions to another"},
+      {"--to-emit",
+       &flags->new_target,
+       "",
+       "Show which jobs could leave for this target",
+       {"auto", "argo", "cronjob"}},
       EmitFlag(flags->target),
       {"--all-clusters", &flags->all_clusters, "", "Compare every cluster, in one report"},
       {"--find-tree", &flags->find_tree, "",
