@@ -22,9 +22,9 @@ absl::Duration LongestOf(DateFormat::Unit unit) {
   }
 }
 
-bool DependsOnHistory(const CommandPart& part) {
-  using Kind = CommandPart::Kind;
-  return part.kind == Kind::kRunId || part.kind == Kind::kLastSuccess;
+// Runs are taken to be an hour apart.
+DateFormat::Unit UnitOf(const CommandPart& part) {
+  return part.date != nullptr ? part.date->unit : DateFormat::Unit::kHour;
 }
 
 }  // namespace
@@ -35,13 +35,16 @@ EventName::EventName(std::string prefix, const Node& written, const Service& ser
   Findings told_already;
   const std::optional<CommandParts> parts =
       ParseEvent(written, service.master.context, told_already);
-  if (!parts || std::ranges::any_of(*parts, DependsOnHistory)) {
+  if (!parts ||
+      std::ranges::count(*parts, CommandPart::Kind::kLastSuccess, &CommandPart::kind) > 0) {
+    renderable_ = false;
     absl::StrAppend(&prefix_, written.text());
     predictable_ = false;
     return;
   }
   for (const CommandPart& part : *parts) {
-    if (part.kind == CommandPart::Kind::kDate) {
+    if (part.kind == CommandPart::Kind::kRunId) predictable_ = false;
+    if (part.kind == CommandPart::Kind::kDate || part.kind == CommandPart::Kind::kRunId) {
       dates_.push_back({{.kind = part.kind, .date = part.date, .offset = part.offset}});
     } else {
       (dates_.empty() ? prefix_ : dates_.back().after) +=
@@ -53,14 +56,15 @@ EventName::EventName(std::string prefix, const Node& written, const Service& ser
 std::string EventName::Pattern() const {
   std::string text = prefix_;
   for (const auto& [variable, after] : dates_)
-    absl::StrAppend(&text, "{", variable.date->name, variable.offset, "}", after);
+    absl::StrAppend(&text, "{", variable.date != nullptr ? variable.date->name : "runid",
+                    variable.offset, "}", after);
   return text;
 }
 
 absl::Duration EventName::Reach() const {
   absl::Duration reach;
   for (const auto& [variable, after] : dates_)
-    reach = std::max(reach, LongestOf(variable.date->unit) * (std::abs(variable.offset) + 1));
+    reach = std::max(reach, LongestOf(UnitOf(variable)) * (std::abs(variable.offset) + 1));
   return reach;
 }
 
@@ -76,12 +80,14 @@ bool EventName::IsNoEarlierThan(const EventName& published) const {
 std::optional<DateFormat::Unit> EventName::FinestUnit() const {
   std::optional<DateFormat::Unit> finest;
   for (const auto& [variable, after] : dates_)
-    finest = std::min(finest.value_or(variable.date->unit), variable.date->unit);
+    finest = std::min(finest.value_or(UnitOf(variable)), UnitOf(variable));
   return finest;
 }
 
 std::string EventName::Render(absl::Time due, absl::TimeZone zone) const {
-  return Render([&](const CommandPart& date) { return RenderDate(date, due, zone); });
+  return Render([&](const CommandPart& date) {
+    return date.date != nullptr ? RenderDate(date, due, zone) : "{runid}";
+  });
 }
 
 std::string EventName::Render(absl::FunctionRef<std::string(const CommandPart&)> date) const {

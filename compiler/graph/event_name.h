@@ -23,6 +23,8 @@ class EventName {
   const std::string& prefix() const { return prefix_; }
   // False if it depends on more than the time of the run, as {runid} does.
   bool predictable() const { return predictable_; }
+  // Whether it is all known but its dates and `{runid}`, which Render leaves to its caller.
+  bool renderable() const { return renderable_; }
   // How long before a run its dates may lie.
   absl::Duration Reach() const;
   // Whether a run that awaits this needs `published` from a run of its own date, or a later one.
@@ -36,13 +38,14 @@ class EventName {
 
  private:
   struct Date {
-    CommandPart variable;
+    CommandPart variable;  // Or `{runid}`, which has no `date`.
     std::string after;
   };
 
   std::string prefix_;
   std::vector<Date> dates_;
   bool predictable_ = true;
+  bool renderable_ = true;
 };
 
 std::vector<EventName> EventsPublishedBy(const Service& service, const Job& job,

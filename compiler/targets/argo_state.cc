@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "compiler/targets/argo_pod.h"
 #include "compiler/targets/argo_step.h"
+#include "compiler/targets/cron_schedule.h"
 #include "compiler/targets/workload.h"
 #include "schema/io/writer.h"
 
@@ -36,21 +37,27 @@ int64_t DaysKept(const EventName& event) {
   return *unit == Unit::kDay ? 400 : *unit == Unit::kHour ? 40 : 10;
 }
 
-void CheckEvent(const EventName& event, const Node& written, Findings& findings) {
-  if (!event.predictable()) {
+void CheckEvent(const EventName& event, const Job& job, const Node& written, Findings& findings) {
+  bool lacks_run = false;
+  // A date becomes a tag, which a brace just before it would join.
+  const std::string text = event.Render([&](const CommandPart& part) {
+    if (part.date == nullptr && part.offset != 0)
+      lacks_run = lacks_run || part.offset != -1 || !LongestGap(job);
+    return "{ ";
+  });
+  if (!event.renderable() || lacks_run) {
     findings
         .Report(Rule::kCannotEmit, written.origin(),
-                "outside Tron, an event cannot have {runid} or {last_success}")
+                "outside Tron, nothing can tell which run this event means")
         .Help("name the run by a date, such as {shortdate-1}");
   } else if (event.Reach() > DaysKept(event) * absl::Hours(24)) {
     findings
         .Report(Rule::kCannotEmit, written.origin(),
                 "this date is too far off: such events are kept for ", DaysKept(event), " days")
         .Help("use a smaller offset, or a coarser date");
+  } else {
+    ReportBraces(Node(text, written.origin()), findings);
   }
-  // A date becomes a tag, which a brace just before it would join.
-  const std::string text = event.Render([](const CommandPart&) { return "{ "; });
-  if (event.predictable()) ReportBraces(Node(text, written.origin()), findings);
 }
 
 bool AsksLastSuccess(const Job& job) {
@@ -130,10 +137,10 @@ Node StateSteps::EventTask(string_view step, std::span<const EventName> events, 
   std::vector<Node> texts;
   for (const EventName& event : events) {
     const Node& line = written.is_list() ? written.items()[texts.size()] : written;
-    CheckEvent(event, line, emission_.findings);
+    CheckEvent(event, *job_.job, line, emission_.findings);
     days = std::max(days, DaysKept(event));
     texts.push_back(
-        arena.Text(event.Render([&](const CommandPart& date) { return values_.Date(date); }))
+        arena.Text(event.Render([&](const CommandPart& date) { return values_.InEvent(date); }))
             .At(line.origin()));
   }
   const auto parameter = [&](const char* name, const Node& value) {

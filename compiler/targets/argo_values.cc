@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "compiler/targets/cron_schedule.h"
 #include "schema/kube/names.h"
 
 namespace tronc {
@@ -127,9 +128,21 @@ std::string RunValues::Command(const Task& task) {
   return text;
 }
 
-std::string RunValues::Date(const CommandPart& part) {
-  return scheduled() ? absl::StrCat("{{", DateParameter(part), "}}")
-                     : RenderDate(part, run_->time, job_.zone.rules);
+std::string RunValues::InEvent(const CommandPart& part) {
+  if (part.date != nullptr) {
+    return scheduled() ? absl::StrCat("{{", DateParameter(part), "}}")
+                       : RenderDate(part, run_->time, job_.zone.rules);
+  }
+  const std::optional<int64_t> gap = LongestGap(job_);
+  if (part.offset == 0 || !gap) return absl::StrCat(job_.id, ".", Number());
+  if (scheduled()) {
+    const std::string previous = absl::StrCat("let t = ", InZone(kScheduledTime, job_),
+                                              "; int(t.Unix() / 60) - ", MinutesSinceLastDue(job_));
+    return absl::StrCat(job_.id, ".{{", Parameter("previous-run", previous), "}}");
+  }
+  const std::vector<absl::Time> earlier =
+      job_.times->RunsBetween(run_->time - absl::Minutes(*gap), run_->time, job_.zone.rules);
+  return absl::StrCat(job_.id, ".", earlier.empty() ? 0 : RunNumberAt(earlier.back()));
 }
 
 std::string RunValues::Number() {

@@ -24,7 +24,8 @@ class RunValues {
   // The action's command, with tags between kTagStart and kTagEnd.
   std::string Command(const Task& task);
   // The rest give text with tags as Argo reads them.
-  std::string Date(const CommandPart& part);
+  // Of a date, of `{runid}`, or of `{runid-1}`, which is the run that was due before.
+  std::string InEvent(const CommandPart& part);
   std::string Number();
   // A tag that is true unless the schedule's guard takes the run back.
   std::string IsDue(string_view guard);

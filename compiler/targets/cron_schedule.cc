@@ -86,12 +86,15 @@ std::vector<std::string> DayConditions(const Schedule& times, string_view time, 
   return conditions;
 }
 
+// No earlier minute has had this time on the clock.
+std::string IsFirstOnClock(string_view time) {
+  return absl::StrCat("none(1..120, ", time, ".Add(duration('-1m') * #).Format('15:04') == ", time,
+                      ".Format('15:04'))");
+}
+
 std::string Guard(const Schedule& times, const ClockEffects& clock) {
   std::vector<std::string> usual = DayConditions(times, "t", clock.into_next_day);
-  // No earlier minute has had this time on the clock.
-  if (clock.repeats)
-    usual.emplace_back(
-        "none(1..120, t.Add(duration('-1m') * #).Format('15:04') == t.Format('15:04'))");
+  if (clock.repeats) usual.push_back(IsFirstOnClock("t"));
   if (!clock.skips()) return absl::StrJoin(usual, " && ");
 
   usual.insert(usual.begin(), IsOneOf("t.Hour()", times.hours));
@@ -143,6 +146,33 @@ Node CronJobSchedule(const Task& task, const Emission& emission) {
         .Help("use --emit auto, choose another hour, or set time_zone: UTC");
   }
   return emission.arena.Text(CronLine(*job.times)).At(OriginOf(job));
+}
+
+std::optional<int64_t> LongestGap(const Job& job) {
+  if (!job.times || FindClockEffects(*job.times, job.zone.rules).skips()) return std::nullopt;
+  constexpr int kMostIdleDays = 35;
+  int idle = 0;
+  int longest = 0;
+  // The calendar repeats after 28 years.
+  for (absl::CivilDay day(2024, 1, 1); day.year() < 2052 && longest <= kMostIdleDays; ++day) {
+    idle = job.times->RunsOn(day) ? 0 : idle + 1;
+    longest = std::max(longest, idle);
+  }
+  if (longest > kMostIdleDays) return std::nullopt;
+  return (longest + 1) * 1440 + 120;  // A day can have two more hours.
+}
+
+std::string MinutesSinceLastDue(const Job& job) {
+  const Schedule& times = *job.times;
+  std::vector<std::string> due = DayConditions(times, "u", /*whole=*/true);
+  if (times.hours != Schedule::Range(0, 23))
+    due.insert(due.begin(), IsOneOf("u.Hour()", times.hours));
+  due.insert(due.begin(), times.minutes != Schedule::Range(0, 59)
+                              ? IsOneOf("u.Minute()", times.minutes)
+                              : "true");
+  if (FindClockEffects(times, job.zone.rules).repeats) due.push_back(IsFirstOnClock("u"));
+  return absl::StrCat("find(1..", LongestGap(job).value_or(1),
+                      ", let u = t.Add(duration('-1m') * #); ", absl::StrJoin(due, " && "), ")");
 }
 
 GuardedSchedule ArgoSchedule(const Job& job, Arena& arena) {

@@ -22,4 +22,10 @@ struct GuardedSchedule {
 };
 GuardedSchedule ArgoSchedule(const Job& job, Arena& arena);
 
+// The most minutes between two runs. Nothing if the previous run cannot be found: it may be more
+// than a month back, or have been put off by a clock change.
+std::optional<int64_t> LongestGap(const Job& job);
+// An expression for how many minutes before `t` the job was last due. It needs a LongestGap.
+std::string MinutesSinceLastDue(const Job& job);
+
 }  // namespace tronc

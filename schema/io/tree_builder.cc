@@ -149,7 +149,8 @@ void TreeBuilder::SettleRepeatedKeys(size_t first_own) {
       findings_
           .Report(Rule::kDuplicateKey, entry.key.origin(), "the key ", Quote(PythonText(entry.key)),
                   " is repeated")
-          .Loses(options_.dialect == Dialect::kPaasta)
+          // Such as a whole job. A plain value is only overridden.
+          .Loses(options_.dialect == Dialect::kPaasta && entries_[slot].value.is_map())
           .Label("this value is used")
           .Related(entries_[slot].key.origin(), "this earlier value is lost")
           .Help("remove or rename one of the two");

@@ -70,7 +70,7 @@ def tron_file(keys="", schedule="daily"):
 
 
 LOSSES = {
-    "duplicate-key": tron_file("command: x, cpus: 1, cpus: 2"),
+    "duplicate-key": tron_file("command: x, env: {A: a}, env: {B: b}"),
     "misnamed-file": tron_file("command: x") | {"soa/other/tron-prod.yml": ""},
     "selector-dropped": tron_file("command: x, node_selectors: {disk: []}"),
     "selector-overridden": tron_file("command: x, node_selectors: {instance_type: m6i.xlarge, node.kubernetes.io/instance-type: m7i.xlarge}"),
