@@ -12,8 +12,8 @@ def tail(path: Path, keep=lambda line: True) -> list[str]:
 
 
 def notable(line: str) -> bool:
-    """Argo's programs log every request that they make."""
-    return "level=info" not in line.lower()
+    """Argo's programs log every request, and each controller tries the same profiling port."""
+    return "level=info" not in line.lower() and "listen tcp :6060" not in line
 
 
 def state(status: dict) -> str:
