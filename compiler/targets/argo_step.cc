@@ -152,8 +152,11 @@ Node WithTags(const Node& container, const Node& run_number, Arena& arena) {
   const Node args = arena.ListOf(container["args"].items(), [&](const Node& word) {
     parted = parted || absl::StrContains(word.text(), after_brace);
     return arena
-        .Text(absl::StrReplaceAll(
-            word.text(), {{after_brace, "$(TRONC_NOTHING){{"}, {kTagStart, "{{"}, {kTagEnd, "}}"}}))
+        .Text(absl::StrReplaceAll(word.text(), {{after_brace, "$(TRONC_NOTHING){{"},
+                                                {kTagStart, "{{"},
+                                                {kTagEnd, "}}"},
+                                                {kTagOpening, "("},
+                                                {kTagClosing, ")"}}))
         .At(word.origin());
   });
   const Node env = arena.ListOf(container["env"].items(), [&](const Node& variable) {

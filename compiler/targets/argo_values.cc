@@ -29,37 +29,35 @@ std::string NameWithOffset(string_view name, int64_t offset) {
                      : absl::StrCat(name, offset > 0 ? "-plus-" : "-", std::abs(offset));
 }
 
-// How to get from the wall clock `t`, which has no zone, to the date.
-std::string Shifted(const CommandPart& part) {
+// Tron counts on the wall clock, so the zone is dropped first.
+std::string Shifted(const CommandPart& part, string_view local) {
   using Unit = DateFormat::Unit;
-  if (part.offset == 0) return "t";
   const Unit unit = part.date->unit;
   if (unit == Unit::kMonth || unit == Unit::kYear) {
     // From the first of the month, because a month before 31 March would be 3 March.
-    return absl::StrFormat("t.AddDate(0, %d, 1 - t.Day())",
+    return absl::StrFormat("date(%s.Format('2006-01') + '-01').AddDate(0, %d, 0)", local,
                            part.offset * (unit == Unit::kYear ? 12 : 1));
   }
   // A duration holds fewer years than an offset can.
   const int64_t minutes = part.offset * (unit == Unit::kDay ? 1440 : unit == Unit::kHour ? 60 : 1);
   return absl::StrCat(
-      "t", minutes / 1440 == 0 ? "" : absl::StrFormat(".AddDate(0, 0, %d)", minutes / 1440),
+      "date(", local, ".Format('2006-01-02 15:04:05'))",
+      minutes / 1440 == 0 ? "" : absl::StrFormat(".AddDate(0, 0, %d)", minutes / 1440),
       minutes % 1440 == 0 ? "" : absl::StrFormat(".Add(duration('%dm'))", minutes % 1440));
 }
 
 std::string DateExpression(const CommandPart& part, string_view time, const Job& job) {
   if (part.date->unit == DateFormat::Unit::kSecond)
     return absl::StrFormat("%s.Unix() + %d", time, part.offset);
+  const std::string local = InZone(time, job);
+  if (part.date->strftime.empty()) {
+    constexpr int64_t kDayOf1970 = 719'163;
+    return absl::StrCat("int(", Shifted(part, local), ".Unix() / 86400 + ", kDayOf1970, ")");
+  }
   const std::string layout =
       absl::StrReplaceAll(part.date->strftime,
                           {{"%Y", "2006"}, {"%m", "01"}, {"%d", "02"}, {"%H", "15"}, {"%M", "04"}});
-  if (part.offset == 0 && !layout.empty())
-    return absl::StrCat(InZone(time, job), ".Format('", layout, "')");
-  // Tron counts on the wall clock, so the zone is dropped first.
-  const std::string wall =
-      absl::StrCat("let t = date(", InZone(time, job), ".Format('2006-01-02 15:04:05')); ");
-  constexpr int64_t kDayOf1970 = 719'163;
-  return layout.empty() ? absl::StrCat(wall, "int(t.Unix() / 86400) + ", kDayOf1970 + part.offset)
-                        : absl::StrCat(wall, Shifted(part), ".Format('", layout, "')");
+  return absl::StrCat(part.offset == 0 ? local : Shifted(part, local), ".Format('", layout, "')");
 }
 
 }  // namespace
@@ -87,7 +85,7 @@ std::string RunValues::Parameter(const std::string& name, std::string expression
   return "workflow.parameters." + name;
 }
 
-std::string RunValues::DateParameter(const CommandPart& part) {
+std::string RunValues::DateTag(const CommandPart& part) {
   const std::string name = NameWithOffset(part.date->name, part.offset);
   if (part.kind != CommandPart::Kind::kLastSuccess)
     return Parameter(name, DateExpression(part, Time(), job_));
@@ -96,7 +94,8 @@ std::string RunValues::DateParameter(const CommandPart& part) {
   constexpr string_view kLastSuccess =
       "date(workflow.parameters.last_success == '' ? workflow.creationTimestamp.RFC3339 : "
       "workflow.parameters.last_success)";
-  return Parameter("last_success-" + name, DateExpression(part, kLastSuccess, job_));
+  // No parameter, because Argo fixes those when the run is created, and it may then wait its turn.
+  return "=" + DateExpression(part, kLastSuccess, job_);
 }
 
 // Argo leaves an expression that fails as it is, and would run the step with that. This one needs
@@ -109,7 +108,10 @@ std::string RunValues::NumberParameter(int64_t offset) {
 
 std::string RunValues::Command(const Task& task) {
   using Kind = CommandPart::Kind;
-  const auto tag = [](string_view inside) { return absl::StrCat(kTagStart, inside, kTagEnd); };
+  const auto tag = [](string_view inside) {
+    return absl::StrCat(
+        kTagStart, absl::StrReplaceAll(inside, {{"(", kTagOpening}, {")", kTagClosing}}), kTagEnd);
+  };
   std::string text;
   for (const CommandPart& part : *task.parsed_command) {
     if (part.kind == Kind::kCleanupStatus && task.cleanup) {
@@ -117,7 +119,7 @@ std::string RunValues::Command(const Task& task) {
     } else if (!scheduled()) {
       text += RenderPart(part, task, *run_);
     } else if (part.date != nullptr) {
-      text += tag(DateParameter(part));
+      text += tag(DateTag(part));
     } else if (part.kind == Kind::kRunId) {
       absl::StrAppend(&text, job_.id, ".", tag(NumberParameter(part.offset)));
     } else {
@@ -130,7 +132,7 @@ std::string RunValues::Command(const Task& task) {
 
 std::string RunValues::InEvent(const CommandPart& part) {
   if (part.date != nullptr) {
-    return scheduled() ? absl::StrCat("{{", DateParameter(part), "}}")
+    return scheduled() ? absl::StrCat("{{", DateTag(part), "}}")
                        : RenderDate(part, run_->time, job_.zone.rules);
   }
   const std::optional<int64_t> gap = LongestGap(job_);

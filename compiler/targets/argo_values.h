@@ -13,6 +13,9 @@ namespace tronc {
 // No command can hold a NUL.
 inline constexpr string_view kTagStart{"{\0", 2};
 inline constexpr string_view kTagEnd{"\0}", 2};
+// Likewise for its parentheses, which would seem to close a `$(` of the user's.
+inline constexpr string_view kTagOpening{"\0[", 2};
+inline constexpr string_view kTagClosing{"\0]", 2};
 
 class RunValues {
  public:
@@ -41,7 +44,7 @@ class RunValues {
  private:
   // Returns the inside of a tag.
   std::string Parameter(const std::string& name, std::string expression);
-  std::string DateParameter(const CommandPart& part);
+  std::string DateTag(const CommandPart& part);
   std::string NumberParameter(int64_t offset);
   std::string Time() const;
 

@@ -212,13 +212,17 @@ class WorkflowBuilder {
     const auto label = [&](const char* key, const Node& value) {
       return arena_.Map({{"key", key}, {"value", value}});
     };
+    // To name the status keeps Argo from working this out until the run ends.
+    constexpr const char* kWasDue =
+        "{{=workflow.status != '' && workflow.parameters.due == 'true'}}";
     const Node gauge = arena_.Map(
         {{"name", "tronc_last_run_seconds"},
          {"help", "When the job's latest run with this status was created"},
          {"labels", arena_.List({label("tron_job", job_.job->id), label("team", team.Or("none")),
                                  label("status", "{{workflow.status}}")})},
-         {"when", due_},
-         {"gauge", arena_.Map({{"value", "{{workflow.creationTimestamp.s}}"}})}});
+         {"when", due_.has_value() ? Node(kWasDue) : Node()},
+         {"gauge",
+          arena_.Map({{"realtime", false}, {"value", "{{workflow.creationTimestamp.s}}"}})}});
     return arena_.Map({{"prometheus", arena_.List({gauge})}});
   }
 
