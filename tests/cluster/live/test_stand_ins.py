@@ -54,17 +54,21 @@ def test_a_workflow_waits_out_an_outage(live):
     assert "argo_workflows_" in live.argo.metrics()
 
 
-@pytest.mark.parametrize("target, minutes", [("cronjob", 60), ("argo", -2)])
-def test_controllers_pods_and_tronc_see_a_clock_change(live, target, minutes):
-    change = live.next_minute()
-    zone = live.zone(change, timedelta(minutes=minutes), wall=time(2))
-    after = {60: time(3, 0), -2: time(1, 58)}[minutes]
-    command = f"TZ={zone} date -d @{change.timestamp():.0f} +%T >>/out/clock"
-    report = job({"command": command}, schedule=f"daily {after}", time_zone=zone)
-    write_jobs(live, {"report": report})
+@pytest.mark.parametrize("target, minutes, due", [("cronjob", 60, "03:00"), ("argo", -1, "02:30")])
+def test_controllers_and_pods_see_a_clock_change(live, target, minutes, due):
+    # Argo steps through a day by whole hours, so a change of less than one must not end at 02:00.
+    wall = time(2) if minutes == 60 else time(2, 30)
+    zone = live.zone(live.next_minute(), timedelta(minutes=minutes), wall)
+    action = {"command": f"TZ={zone} date +%R >>/out/clock"}
+    write_jobs(live, {"report": job(action, schedule=f"daily {due}", time_zone=zone)})
     live.apply(live.compile(target))
-    assert live.wait_for(lambda: live.lines("clock"), "the run", timeout=180) == [str(after)]
+    assert live.wait_for(lambda: live.lines("clock"), "the run", timeout=200) == [due]
 
+
+def test_tronc_sees_a_clock_change(live):
+    change = live.next_minute()
+    zone = live.zone(change, timedelta(hours=1), wall=time(2))
     write_jobs(live, {"report": job({"command": "echo {hour}"}, time_zone=zone)})
-    (pod,) = live.compile("pod", "--run-time", change.isoformat())
-    assert pod["spec"]["containers"][0]["args"] == [f"echo {after:%H}"]
+    for instant, hour in [(change - timedelta(minutes=1), "01"), (change, "03")]:
+        (pod,) = live.compile("pod", "--run-time", instant.isoformat())
+        assert pod["spec"]["containers"][0]["args"] == [f"echo {hour}"]

@@ -8,7 +8,11 @@ from control_plane import program
 
 SYSTEM_ZONES = "/usr/share/zoneinfo"
 # Real zones, which tronc and the API server accept, and which no other test needs.
-SPARE = "Casey Davis Mawson Palmer Rothera Troll Vostok Macquarie".split()
+SPARE = """
+Antarctica/Casey Antarctica/Davis Antarctica/Macquarie Antarctica/Mawson Antarctica/Palmer
+Antarctica/Rothera Antarctica/Troll Antarctica/Vostok Indian/Chagos Indian/Mauritius
+Pacific/Fakaofo Pacific/Galapagos Pacific/Gambier Pacific/Marquesas Pacific/Nauru Pacific/Niue
+""".split()
 DAY = timedelta(days=1)
 
 
@@ -20,7 +24,7 @@ def offset_text(offset: timedelta) -> str:
 class Zones:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._spare = [f"Antarctica/{name}" for name in SPARE]
+        self._spare = SPARE[::-1]
 
     def moving(self, at: datetime, by: timedelta, wall: time) -> str:
         """Names a zone whose clocks are about to read `wall` at that minute, and then move."""
