@@ -50,6 +50,8 @@ class Tronc:
             timeout=timeout,
             capture_output=True,
             encoding="utf-8",
+            # A pod's script signals process groups, which must not include the tests'.
+            start_new_session=True,
         )
 
 

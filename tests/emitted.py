@@ -1,6 +1,7 @@
 """Compiles small jobs and whole trees, and finds the pods in what each target emits."""
 
 import json
+import re
 from pathlib import Path
 
 import yaml
@@ -49,6 +50,12 @@ def emit(tronc, target, *args):
     return json.loads(result.stdout)["items"]
 
 
+def workloads(manifests):
+    """The objects that stand for a job or an action, without what comes with them."""
+    kinds = ("Pod", "Job", "CronJob", "Workflow", "CronWorkflow")
+    return [each for each in manifests if each["kind"] in kinds and each["metadata"]["name"] != "tronc-clear-events"]
+
+
 def findings(tronc, target, *args):
     result = tronc("validate", "-d", "soa", "--emit", target, "--format", "json", *args)
     assert result.returncode in (0, 1), result.stderr
@@ -93,7 +100,9 @@ def step_pod(workflow, template):
     if mounted := by_name(container.get("volumeMounts", [])):
         spec["volumes"] = [volumes[name] for name in mounted]
     for level in (workflow, template):
-        spec |= json.loads(level.get("podSpecPatch", "{}"))
+        patch = json.loads(level.get("podSpecPatch", "{}"))
+        # The patch's containers are Argo's own.
+        spec |= {key: value for key, value in patch.items() if key not in ("initContainers", "containers")}
     metadata = {
         key: workflow.get("podMetadata", {}).get(key, {}) | template["metadata"].get(key, {})
         for key in ("labels", "annotations")
@@ -107,4 +116,20 @@ def action_id(pod):
 
 
 def pods_by_action(manifests):
-    return {action_id(pod): pod for manifest in manifests for pod in pods_of(manifest)}
+    return {action_id(pod): pod for manifest in workloads(manifests) for pod in pods_of(manifest)}
+
+
+def expand(text, variables):
+    """Kubernetes' expansion: `$$` is `$`, and a reference to an unknown name stays as it is."""
+    pattern = r"\$\$|\$\(([^)]*)\)"
+    return re.sub(pattern, lambda m: "$" if m[0] == "$$" else variables.get(m[1], m[0]), text)
+
+
+def process_of(pod, **from_controller):
+    """The words and the variables with which the kubelet would start the pod's one container."""
+    (container,) = pod["spec"]["containers"]
+    variables = dict(from_controller)
+    for each in container["env"]:
+        if "value" in each:
+            variables[each["name"]] = expand(each["value"], variables)
+    return [expand(word, variables) for word in container["command"] + container["args"]], variables

@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from emitted import emit, job, write_jobs
+from emitted import emit, job, workloads, write_jobs
 from plain import write_plain
 
 RUN = ["--run-num", "7", "--run-time", "2026-03-01T09:30:00Z", "--run-suffix", "abc123"]
@@ -34,10 +34,10 @@ def test_a_pod_that_fits_no_node_is_written_only_on_request(tronc, target):
     write_plain(tronc, {"big": {"command": "x", "pool": "p", "cpus": 64}}, node_pools={"p": {"instance_types": ["m6i.xlarge"]}})
     result = tronc("compile", "-d", "soa", "--emit", target)
     assert (result.returncode, result.stdout) == (1, "") and "error[unschedulable]" in result.stderr
-    assert len(emit(tronc, target, "--warn", "unschedulable", "--warn", "future-run")) == 1
+    assert len(workloads(emit(tronc, target, "--warn", "unschedulable", "--warn", "future-run"))) == 1
     assert tronc("compile", "-d", "soa", "--emit", target, "--warn", "unschedulable", "--strict").returncode == 1
     tronc.write({"soa/.tronc.ini": "[defaults]\nsystem-config = system.yaml\n[rules]\nunschedulable = warning\n"})
-    assert len(emit(tronc, target)) == 1
+    assert len(workloads(emit(tronc, target))) == 1
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import pytest
 from croniter import croniter
 
-from emitted import action_id, emit, findings, job, pods_of, write_jobs
+from emitted import action_id, emit, findings, job, pods_of, workloads, write_jobs
 
 WEEKDAYS = "sunday monday tuesday wednesday thursday friday saturday".split()
 MONTHS = [name.lower() for name in calendar.month_name]
@@ -105,7 +105,7 @@ def test_the_emitted_schedule_fires_when_tron_would(tronc, target):
     makers = [random_cron, random_cron, random_daily, random_groc] * 75
     cases = TRAPS + [make(rng) for make in makers]
     write_jobs(tronc, {f"j{i}": job(schedule=text) for i, (text, _) in enumerate(cases)})
-    specs = {action_id(pods_of(each)[0]): each["spec"] for each in emit(tronc, target)}
+    specs = {action_id(pods_of(each)[0]): each["spec"] for each in workloads(emit(tronc, target))}
 
     for i, (text, sets) in enumerate(cases):
         spec = specs[f"app.j{i}.run"]
@@ -119,9 +119,14 @@ def test_the_emitted_schedule_fires_when_tron_would(tronc, target):
         assert [judge.get_next(datetime) for _ in expected] == expected, (text, schedule)
 
 
-@pytest.mark.parametrize("target", ["cronjob", "argo"])
-@pytest.mark.parametrize("schedule", ["cron 0 0 L * *", "daily 12:00:30", "2nd monday of month"])
-def test_a_schedule_beyond_cron_is_an_error(tronc, target, schedule):
+@pytest.mark.parametrize(
+    "schedule, line",
+    [("cron 0 0 L * *", "0 0 28-31 * *"), ("daily 12:00:30", "0 12 * * *"), ("2nd monday of month at 09:00", "0 9 * * 1")],
+)
+def test_a_schedule_beyond_cron_needs_argo_and_a_guard(tronc, schedule, line):
     write_jobs(tronc, {"report": job(schedule=schedule)})
-    errors = [each for each in findings(tronc, target) if each["severity"] == "error"]
+    errors = [each for each in findings(tronc, "cronjob") if each["severity"] == "error"]
     assert [each["rule"] for each in errors] == ["cannot-emit"]
+    (manifest,) = workloads(emit(tronc, "argo"))
+    guard, run = manifest["spec"]["workflowSpec"]["templates"][0]["dag"]["tasks"]
+    assert (manifest["spec"]["schedules"], guard["name"], run["depends"]) == ([line], "tronc-due", "tronc-due.Succeeded")

@@ -12,6 +12,8 @@ import pytest
 import yaml
 
 ROLE = "iam_role: 'arn:aws:iam::123456789012:role/reports'"
+KUBERNETES = ["--set", "profile=kubernetes"]
+RIGHTS = ["role-tronc-executor", "rolebinding-tronc-executor.default"]
 COMPILE = ["compile", "-d", "soa", "--image", "app:1", "--out-dir", "out"]
 
 
@@ -94,7 +96,7 @@ def test_another_clusters_files_stay(tronc, restamp):
     write(tronc, *options, "stage")
     tronc.write({"soa/a/tron-stage.yaml": jobs("m")})
     write(tronc, *options, "stage")
-    assert [stem[:16] for stem in stems(tronc)] == ["cronworkflow-a-j", "cronworkflow-a-m", "serviceaccount-p"]
+    assert [stem[:16] for stem in stems(tronc)] == ["cronworkflow-a-j", "cronworkflow-a-m", "role-tronc-execu", "rolebinding-tron", "rolebinding-tron", "serviceaccount-p"]
     tronc.write({"soa/a/tron-stage.yaml": jobs("j")})
     refused(tronc, "another cluster", *options, "stage")
 
@@ -120,7 +122,7 @@ def test_a_service_behind_a_broken_link_is_reported_and_stays(tronc):
     (tronc.directory / "b").rename(tronc.directory / "moved")
     result = tronc(*COMPILE, "--emit", "argo", "--prune", "--keep-going")
     assert result.returncode == 1 and "fix or remove the link" in result.stderr
-    assert stems(tronc) == ["cronworkflow-a-j", "cronworkflow-b-j"]
+    assert stems(tronc) == ["cronworkflow-a-j", "cronworkflow-b-j", *RIGHTS]
 
 
 @pytest.mark.parametrize("mishap", ["mv soa/b/tron-prod.yaml soa/b/tron-prod.yml", "rm -r soa/b; ln -s b soa/b"])
@@ -129,7 +131,7 @@ def test_a_service_that_is_passed_over_with_a_warning_stays(tronc, mishap):
     write(tronc, "--emit", "argo", "--prune")
     tronc.shell(mishap)
     assert "warning[misnamed-file]" in tronc(*COMPILE, "--emit", "argo", "--prune", "--warn", "misnamed-file").stderr
-    assert stems(tronc) == ["cronworkflow-a-j", "cronworkflow-b-j"]
+    assert stems(tronc) == ["cronworkflow-a-j", "cronworkflow-b-j", *RIGHTS]
 
 
 def test_an_unused_service_account_is_pruned(tronc):
@@ -165,7 +167,7 @@ def test_runs_into_one_directory_take_turns(tronc):
     tronc.write({f"soa/{name}/tron-prod.yaml": jobs("j") for name in "ab"} | {"out/README": ""})
     lock = os.open(tronc.directory / "out", os.O_RDONLY)
     fcntl.flock(lock, fcntl.LOCK_EX)
-    runs = [start(tronc, "--emit", "cronjob", "--kustomize", name, stderr=subprocess.PIPE) for name in "ab"]
+    runs = [start(tronc, "--emit", "cronjob", "--kustomize", *KUBERNETES, name, stderr=subprocess.PIPE) for name in "ab"]
     assert all(b"waiting" in run.stderr.readline() for run in runs)
     assert list(files(tronc)) == ["README"]
     os.close(lock)
@@ -204,10 +206,10 @@ def edit(tronc, start):
 @pytest.mark.parametrize("keys, again", [("cpus: 2", "same"), ("retries: 1, retries_delay: 5m", "same"), ("", "other")])
 def test_an_edited_file_is_neither_replaced_nor_doubled(tronc, output, keys, again):
     tronc.write({"soa/a/tron-prod.yaml": jobs("j")})
-    write(tronc, "--emit", "auto", "-o", output)
+    write(tronc, "--emit", "auto", *KUBERNETES, "-o", output)
     edit(tronc, "cronjob-a")
     tronc.write({"soa/a/tron-prod.yaml": jobs("j", keys=keys)})
-    refused(tronc, "edited", "--emit", "auto", "-o", output if again == "same" else {"yaml": "json", "json": "yaml"}[output])
+    refused(tronc, "edited", "--emit", "auto", *KUBERNETES, "-o", output if again == "same" else {"yaml": "json", "json": "yaml"}[output])
 
 
 @pytest.mark.parametrize("first", ["cronjob", "argo"])
@@ -217,7 +219,8 @@ def test_a_job_has_one_file_whatever_it_was_before(tronc, first, target, kind, o
     tronc.write({"soa/a/tron-prod.yaml": jobs("j")})
     write(tronc, "--emit", first, "--kustomize")
     write(tronc, "--emit", target, "-o", output)
-    assert listed(tronc) == [f"{kind}-a-j.{output}"]
+    assert [name for name in listed(tronc) if name.startswith("cron")] == [f"{kind}-a-j.{output}"]
+    assert len({name.rsplit(".", 1)[0] for name in listed(tronc)}) == len(listed(tronc))
     assert len([name for name in files(tronc) if name.startswith("cron")]) == 1
 
 
@@ -244,3 +247,50 @@ def test_default_pods_do_not_go_among_schedules_in_json_with_no_stamps(tronc):
     write(tronc, "--emit", "cronjob", "-o", "json")
     (tronc.directory / "out/.tronc-stamps").unlink()
     refused(tronc, "say which you want with --emit", "-o", "json")
+
+
+STATE = ["role-tronc-state", "rolebinding-tronc-executor.tronc-state", "rolebinding-tronc-state", "serviceaccount-tronc-state"]
+PUBLISHER = jobs("j", keys="trigger_downstreams: true")
+
+
+def test_what_comes_with_workflows_stays_until_no_job_needs_it(tronc):
+    def after(*selectors):
+        write(tronc, "--emit", "auto", "--prune", *selectors)
+        return set(stems(tronc))
+
+    tronc.write({"soa/a/tron-prod.yaml": jobs("j"), "soa/b/tron-prod.yaml": PUBLISHER})
+    plain = {"cronworkflow-a-j", "cronworkflow-b-j", *RIGHTS}
+    assert after() == after("a") == plain | {"cronworkflow-tronc-clear-events", *STATE}
+    tronc.write({"soa/b/tron-prod.yaml": jobs("j")})
+    assert after() == plain
+    tronc.write({f"soa/{name}/tron-prod.yaml": jobs("j").replace("daily", "daily, allow_overlap: true") for name in "ab"})
+    assert after() == {"cronjob-a-j", "cronjob-b-j"}
+
+
+def test_kustomize_is_told_where_workflows_name_their_accounts(tronc):
+    tronc.write({"soa/a/tron-prod.yaml": PUBLISHER})
+    write(tronc, "--emit", "argo", "--kustomize")
+    written = {name: yaml.safe_load(text) for name, text in files(tronc).items()}
+    assert written["kustomization.yaml"]["configurations"] == [".tronc-references"]
+    assert ".tronc-references" not in written["kustomization.yaml"]["resources"]
+    (reference,) = written[".tronc-references"]["nameReference"]
+    assert reference["kind"] == "ServiceAccount"
+    assert {"kind": "CronWorkflow", "path": "spec/workflowSpec/templates/serviceAccountName"} in reference["fieldSpecs"]
+
+
+def test_the_references_go_with_the_last_account(tronc):
+    tronc.write({"soa/a/tron-prod.yaml": PUBLISHER})
+    write(tronc, "--emit", "argo", "--kustomize")
+    tronc.write({"soa/a/tron-prod.yaml": jobs("j")})
+    write(tronc, "--emit", "argo", "--prune")
+    assert "configurations" not in yaml.safe_load(files(tronc)["kustomization.yaml"])
+    assert ".tronc-references" not in files(tronc)
+
+
+def test_edited_references_are_not_replaced(tronc):
+    tronc.write({"soa/a/tron-prod.yaml": PUBLISHER})
+    write(tronc, "--emit", "argo", "--kustomize")
+    mine = files(tronc)[".tronc-references"] + b"  - {kind: Mine, path: spec/account}\n"
+    tronc.write({"out/.tronc-references": mine})
+    tronc(*COMPILE, "--emit", "argo")
+    assert files(tronc)[".tronc-references"] == mine

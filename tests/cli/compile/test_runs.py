@@ -21,12 +21,14 @@ def compile_(tronc, *args):
 def container(manifest):
     spec = manifest["spec"]
     if manifest["kind"] == "Workflow":
-        return spec["templates"][-1]["container"]
+        return [each for each in spec["templates"] if "container" in each][-1]["container"]
     return spec.get("template", manifest)["spec"]["containers"][0]
 
 
 def commands(manifests):
-    return [container(each)["args"][0] for each in manifests]
+    """Each run's. An Indexed Job's arguments are a number and a command for each."""
+    args = [container(each)["args"] for each in manifests]
+    return [command for some in args for command in some[1::2] or some]
 
 
 def names(manifests):
@@ -36,9 +38,9 @@ def names(manifests):
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("namespace", ["ml", "the-nightly-jobs-of-the-data-team"])
 def test_every_run_is_in_the_namespace(tronc, target, namespace):
-    write_jobs(tronc, {"report": job(), "export": job()})
+    write_jobs(tronc, {"report": job(), "export": job(allow_overlap=True)})
     runs = emit(tronc, target, "--runs", "2026-03-03..2026-03-04", "--namespace", namespace)
-    assert [each["metadata"]["namespace"] for each in runs] == [namespace] * 4
+    assert [each["metadata"]["namespace"] for each in runs] == [namespace] * (3 if target == "job" else 4)
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -51,7 +53,7 @@ def test_days_are_the_jobs_own_and_names_are_stable(tronc, target):
     assert all("patched" in str(each) for each in runs)
     assert runs == emit(tronc, target, *days)
     again = names(emit(tronc, target, *days, "--run-suffix", "again"))
-    assert len({*names(runs), *again}) == 4 and all(each.endswith("again") for each in again)
+    assert len({*names(runs), *again}) == (2 if target == "job" else 4) and all(each.endswith("again") for each in again)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +66,7 @@ def test_days_are_the_jobs_own_and_names_are_stable(tronc, target):
     ],
 )
 def test_clock_changes(tronc, schedule, day, count):
-    config = job({"command": "{shortdate}"}, schedule=schedule, time_zone="America/New_York")
+    config = job({"command": "{shortdate}"}, schedule=schedule, time_zone="America/New_York", allow_overlap=True)
     write_jobs(tronc, {"report": config})
     runs = emit(tronc, "job", "--runs", day)
     assert commands(runs) == [day] * count and len(set(names(runs))) == count
@@ -72,7 +74,7 @@ def test_clock_changes(tronc, schedule, day, count):
 
 @pytest.mark.parametrize("target, longest", [("pod", 150), ("job", 63), ("workflow", 63)])
 def test_long_names_keep_runs_apart(tronc, target, longest):
-    write_jobs(tronc, {"r" * 160: job(schedule="cron */10 * * * *")})
+    write_jobs(tronc, {"r" * 160: job(schedule="cron */10 * * * *", allow_overlap=True)})
     found = names(emit(tronc, target, *DAY, "--run-suffix", "s" * 63))
     assert len(set(found)) == 144 and max(map(len, found)) == longest
     assert "-20260303-2350-" in found[-1]
@@ -143,14 +145,11 @@ def test_start_at_keeps_what_follows(tronc):
         assert result.returncode == 1 and "first, left, right or last" in result.stderr
 
 
-@pytest.mark.parametrize("status, word", [("Succeeded", "SUCCESS"), ("Failed", "FAILURE")])
-def test_the_cleanup_learns_the_outcome(tronc, status, word):
+def test_the_cleanup_learns_the_outcome_from_argo(tronc):
     cleanup = {"command": "echo '{cleanup_job_status}' {shortdate}"}
     write_jobs(tronc, {"report": job(cleanup_action=cleanup)})
-    main = container(*emit(tronc, "workflow", "--run-time", "2026-03-03T12:00:00Z"))
-    (variable,) = [each["name"] for each in main["env"] if each.get("value") == "{{workflow.status}}"]
-    result = tronc.run(main["command"] + main["args"], env={variable: status})
-    assert result.stdout == f"{word} 2026-03-03\n"
+    outcome = "{{=workflow.status == 'Succeeded' ? 'SUCCESS' : 'FAILURE'}}"
+    assert commands(emit(tronc, "workflow", "--run-time", "2026-03-03T12:00:00Z")) == [f"echo '{outcome}' 2026-03-03"]
 
 
 def test_runs_take_turns_unless_they_may_overlap(tronc):
@@ -162,10 +161,11 @@ def test_runs_take_turns_unless_they_may_overlap(tronc):
     assert "synchronization" not in emit(tronc, "workflow", "app.free", *days)[0]["spec"]
 
 
-def test_a_trigger_is_one_warning(tronc):
+@pytest.mark.parametrize("target, warnings", [("job", 1), ("workflow", 0)])
+def test_a_trigger_that_is_lost_is_one_warning(tronc, target, warnings):
     write_jobs(tronc, {"report": job({"trigger_downstreams": True})})
-    result = compile_(tronc, "--emit", "workflow", "--runs", "2026-03-01..2026-03-09")
-    assert result.returncode == 0 and result.stderr.count("warning[inexact-setting]") == 1
+    result = compile_(tronc, "--emit", target, "--runs", "2026-03-01..2026-03-09")
+    assert result.returncode == 0 and result.stderr.count("warning[inexact-setting]") == warnings
 
 
 @pytest.mark.parametrize("later", ["last", "cleanup"])

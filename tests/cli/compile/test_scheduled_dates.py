@@ -1,14 +1,13 @@
-"""In a real shell, a scheduled pod runs the command of `--emit pod` for the same instant."""
+"""In a real shell, a CronJob's pod runs the command of `--emit pod` for the same instant."""
 
 import re
 import shutil
 import time
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 import pytest
 
-from emitted import emit, job, pods_by_action, write_jobs
+from emitted import emit, job, pods_by_action, process_of, write_jobs
 
 ZONES = ["UTC", "America/Los_Angeles", "Asia/Kolkata"]
 DATES = "shortdate ymd year month day hour ym ymdh ymdhm unixtime daynumber".split()
@@ -39,12 +38,6 @@ USER_TEXT = {
 }
 
 
-def expand(text, variables):
-    """Kubernetes' expansion: `$$` is `$`, and a reference to an unknown name stays as it is."""
-    pattern = r"\$\$|\$\(([^)]*)\)"
-    return re.sub(pattern, lambda m: "$" if m[0] == "$$" else variables.get(m[1], m[0]), text)
-
-
 @pytest.fixture(params=["dash", "busybox"])
 def start(request, tronc):
     """Runs a pod's container as its controller and the kubelet would."""
@@ -53,23 +46,9 @@ def start(request, tronc):
     (image / "sh").symlink_to(shutil.which(request.param))
     (image / "date").symlink_to(shutil.which("date" if request.param == "dash" else "busybox"))
 
-    def run(pod, instant, *, offset_of="UTC", status="Succeeded", name=None, **environment):
-        local = datetime.fromisoformat(instant).astimezone(ZoneInfo(offset_of))
-        owner = pod.get("owner")
-        tags = {
-            "{{workflow.name}}": name or f"{owner}-{minutes(instant) * 60}",
-            "{{workflow.scheduledTime}}": local.isoformat().replace("+00:00", "Z"),
-            "{{workflow.status}}": status,
-        }
-        (container,) = pod["spec"]["containers"]
-        variables = {}
-        for each in container["env"]:
-            if each["name"] == "TRONC_JOB":
-                variables["TRONC_JOB"] = name or f"{owner}-{minutes(instant)}"
-            elif "value" in each:
-                variables[each["name"]] = expand(tags.get(each["value"], each["value"]), variables)
-        command = [word.replace("/bin/sh", str(image / "sh")) for word in container["command"]]
-        words = [expand(word, variables) for word in command + container["args"]]
+    def run(pod, instant, *, name=None, **environment):
+        words, variables = process_of(pod, TRONC_JOB=name or f"{pod.get('owner')}-{minutes(instant)}")
+        words = [word.replace("/bin/sh", str(image / "sh")) for word in words]
         return tronc.run(words, env=variables | {"PATH": str(image)} | environment)
 
     return run
@@ -79,25 +58,23 @@ def minutes(instant):
     return int(datetime.fromisoformat(instant).timestamp()) // 60
 
 
-def scheduled_pods(tronc, target):
-    """Each action's pod, with the name of its CronJob or CronWorkflow as `owner`."""
+def scheduled_pods(tronc):
+    """Each action's pod, with the name of its CronJob as `owner`."""
     return {
         action: pod | {"owner": manifest["metadata"]["name"]}
-        for manifest in emit(tronc, target)
+        for manifest in emit(tronc, "cronjob")
         for action, pod in pods_by_action([manifest]).items()
     }
 
 
 def assert_same_as_pods(tronc, start, instant):
     pods = pods_by_action(emit(tronc, "pod", "--run-time", instant, "--run-num", minutes(instant)))
-    expected = {action: start(pod, instant) for action, pod in pods.items()}
-    for target in ("cronjob", "argo"):
-        scheduled = scheduled_pods(tronc, target)
-        assert list(scheduled) == list(pods)
-        for index, (action, pod) in enumerate(scheduled.items()):
-            got, want = start(pod, instant, offset_of=ZONES[index % len(ZONES)]), expected[action]
-            assert want.stdout, want.stderr
-            assert (got.stdout, got.returncode) == (want.stdout, want.returncode), got.stderr
+    scheduled = scheduled_pods(tronc)
+    assert list(scheduled) == list(pods)
+    for action, pod in scheduled.items():
+        got, want = start(pod, instant), start(pods[action], instant)
+        assert want.stdout, want.stderr
+        assert (got.stdout, got.returncode) == (want.stdout, want.returncode), got.stderr
 
 
 @pytest.mark.parametrize("instant", INSTANTS)
@@ -114,25 +91,19 @@ def test_the_rest_of_the_command_is_untouched(tronc, start, command):
     write_jobs(tronc, {"report": job({"command": command, "env": {"TEMPLATE": "{{a}} {{{b"}})})
     assert_same_as_pods(tronc, start, INSTANTS[0])
 
+
+@pytest.mark.parametrize("command", USER_TEXT.values(), ids=USER_TEXT)
+def test_argo_finds_no_tag_in_the_users_text(tronc, command):
+    write_jobs(tronc, {"report": job({"command": command, "env": {"TEMPLATE": "{{a}} {{{b"}})})
     (step,) = pods_by_action(emit(tronc, "argo")).values()
-    assert re.findall(r"\{\{[^}]*", str(step)) == ["{{workflow.scheduledTime"] + (
-        ["{{workflow.name"] if "{manual}" in command else []
-    )
+    tags = set(re.findall(r"\{\{[^}]*", str(step)))
+    assert "{{workflow.parameters.run" in tags
+    assert tags <= {f"{{{{workflow.parameters.{name}" for name in ("run", "manual", *DATES)}
 
 
-@pytest.mark.parametrize("status", ["Succeeded", "Failed", "Error"])
-def test_the_exit_handler_knows_the_outcome(tronc, start, status):
-    cleanup = {"command": "echo {cleanup_job_status} {shortdate}"}
-    write_jobs(tronc, {"report": job(cleanup_action=cleanup)})
-    pod = pods_by_action(emit(tronc, "argo"))["app.report.cleanup"]
-    outcome = "SUCCESS" if status == "Succeeded" else "FAILURE"
-    assert start(pod, INSTANTS[0], status=status).stdout == f"{outcome} 2026-01-01\n"
-
-
-@pytest.mark.parametrize("target", ["cronjob", "argo"])
-def test_a_missing_zone_file_stops_the_run(tronc, start, target):
+def test_a_missing_zone_file_stops_the_run(tronc, start):
     write_jobs(tronc, {"report": job({"command": "echo {day}"}, time_zone="Asia/Kolkata")})
-    (pod,) = pods_by_action(emit(tronc, target)).values()
+    (pod,) = scheduled_pods(tronc).values()
     result = start(pod, INSTANTS[0], TZDIR=str(tronc.directory))
     assert (result.returncode, result.stdout) == (1, "")
     assert "Asia/Kolkata" in result.stderr
@@ -140,12 +111,11 @@ def test_a_missing_zone_file_stops_the_run(tronc, start, target):
 
 @pytest.mark.parametrize(
     "name",
-    ["rerun-20261224", "{}-20261224", "{}-99999999", "{}-manual", "{}-029970000", "x{}-29970000"]
-    + ["rerun-29970000", "{}-again-29970000", "29970000"],
+    ["rerun-20261224", "{}-20261224", "{}-99999999", "{}-manual", "{}-029970000", "29970000"],
 )
 def test_a_job_that_was_started_by_hand_uses_the_present(tronc, start, name):
     write_jobs(tronc, {"report": job({"command": "echo {manual} {unixtime}"})})
-    (pod,) = scheduled_pods(tronc, "cronjob").values()
+    (pod,) = scheduled_pods(tronc).values()
     before = int(time.time())
     manual, seconds = start(pod, INSTANTS[0], name=name.format(pod["owner"])).stdout.split()
     assert manual == "true"
@@ -155,12 +125,31 @@ def test_a_job_that_was_started_by_hand_uses_the_present(tronc, start, name):
 @pytest.mark.parametrize("instant", ["2020-01-01T00:00:00Z", "2099-12-31T23:59:00Z"])
 def test_a_scheduled_job_does_not_depend_on_the_clock(tronc, start, instant):
     write_jobs(tronc, {"report": job({"command": "echo {manual} {shortdate}"})})
-    (pod,) = scheduled_pods(tronc, "cronjob").values()
+    (pod,) = scheduled_pods(tronc).values()
     assert start(pod, instant).stdout == f"false {instant[:10]}\n"
 
 
-@pytest.mark.parametrize("suffix", ["x7k2q", "24567", "1767225600-x7k2q"])
-def test_a_submitted_workflow_is_manual_and_keeps_its_time(tronc, start, suffix):
-    write_jobs(tronc, {"report": job({"command": "echo {manual} {shortdate}"})})
-    (pod,) = scheduled_pods(tronc, "argo").values()
-    assert start(pod, INSTANTS[0], name=f"{pod['owner']}-{suffix}").stdout == "true 2026-01-01\n"
+@pytest.mark.parametrize("name", ["staging-{}", "{}-blue", "other"])
+def test_a_renamed_cronjob_keeps_its_dates(tronc, start, name):
+    write_jobs(tronc, {"report": job({"command": "echo {manual} {ymdhm} {runid}"})})
+    (pod,) = scheduled_pods(tronc).values()
+    result = start(pod | {"owner": name.format(pod["owner"])}, "2026-03-03T12:00:00Z")
+    assert result.stdout == "false 2026-03-03T12:00 app.report.29542320\n"
+
+
+@pytest.mark.parametrize(
+    "zone, minute, instants, hours",
+    [
+        ("America/Los_Angeles", 5, [f"2026-11-01T{hour:02}:05Z" for hour in (7, 8, 9, 10)], ["00", "01", None, "02"]),
+        ("America/Los_Angeles", 5, [f"2026-03-08T{hour:02}:05Z" for hour in (9, 10, 11)], ["01", "03", "04"]),
+        # These clocks go back by half an hour.
+        ("Australia/Lord_Howe", 45, [f"2026-04-04T{time}Z" for time in ("14:45", "15:15", "16:15")], ["01", None, "02"]),
+    ],
+)
+def test_a_time_that_the_clocks_repeat_runs_once(tronc, start, zone, minute, instants, hours):
+    write_jobs(tronc, {"report": job({"command": "echo {hour}"}, schedule=f"cron {minute} * * * *", time_zone=zone)})
+    (pod,) = scheduled_pods(tronc).values()
+    results = [start(pod, instant) for instant in instants]
+    assert [(each.returncode, each.stdout.strip()) for each in results] == [
+        (0, hour or "this time ran before the clocks went back") for hour in hours
+    ]

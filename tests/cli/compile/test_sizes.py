@@ -55,11 +55,12 @@ def test_a_container_that_just_can(tronc, target, action):
     assert reported(tronc, job(action), target) == []
 
 
-@pytest.mark.parametrize("target", ["cronjob", "argo"])
-def test_markers_count_towards_the_limit(tronc, target):
+def test_markers_count_towards_the_limit(tronc):
     config = job({"command": "{day}" * 25_000})
     assert reported(tronc, config, "pod") == []
-    assert reported(tronc, config, target) == [("error", "cannot-start")]
+    assert reported(tronc, config, "cronjob") == [("error", "cannot-start")]
+    # Argo fills its tags in before the pod exists.
+    assert reported(tronc, config, "argo") == [("warning", "large-object")]
 
 
 def test_argo_cannot_restore_braces_in_arguments_that_it_moves_to_a_file(tronc):

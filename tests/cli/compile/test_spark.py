@@ -64,11 +64,11 @@ def test_dropped_setting_is_reported(tronc):
     assert "spark.master has no effect" in run(tronc, spark_args={"spark.master": "local"}).stderr
 
 
-@pytest.mark.parametrize("target", ["cronjob", "argo"])
-def test_dates_in_settings_are_left_to_the_run(tronc, target):
+@pytest.mark.parametrize("target, date", [("cronjob", "@[shortdate]"), ("argo", "{{workflow.parameters.shortdate}}")])
+def test_dates_in_settings_are_left_to_the_run(tronc, target, date):
     result = run(tronc, "--emit", target, spark_args={"spark.day": "{shortdate}"})
     assert result.returncode == 0, result.stderr
-    assert "spark.day=@[shortdate]" in result.stdout and "spark.driver.host=$PAASTA_POD_IP" in result.stdout
+    assert f"spark.day={date}" in result.stdout and "spark.driver.host=$PAASTA_POD_IP" in result.stdout
 
 
 def test_named_site_file_must_exist(tronc):

@@ -145,5 +145,8 @@ def test_services_share_the_files_of_a_role(tronc):
         "serviceaccount-spark.yaml",
         "serviceaccount-spark_executors.yaml",
         "role-spark-driver_executors.yaml",
+        "role-tronc-executor.yaml",
+        "rolebinding-tronc-executor.default.yaml",
+        "rolebinding-tronc-executor.spark.yaml",
         "rolebinding-spark-driver.tron.spark_executors.yaml",
     }

@@ -14,6 +14,7 @@ from emitted import (
     job,
     pods_by_action,
     wide_job,
+    workloads,
     write_jobs,
 )
 
@@ -26,7 +27,7 @@ CHAIN = {"first": {"command": "true"}, "second": {"command": "true", "requires":
 
 def spec_of(tronc, target, config):
     write_jobs(tronc, {"report": config})
-    (manifest,) = emit(tronc, target)
+    (manifest,) = workloads(emit(tronc, target))
     return manifest["spec"]
 
 
@@ -52,7 +53,7 @@ def test_recurrence(tronc, target):
     zone = "timeZone" if target == "cronjob" else "timezone"
     keys = [zone, "suspend", "concurrencyPolicy", "successfulJobsHistoryLimit"]
     spec = spec_of(tronc, target, job())
-    assert [spec.get(key) for key in keys] == ["UTC", False, "Forbid", None]
+    assert [spec.get(key) for key in keys] == ["UTC", False, "Forbid" if target == "cronjob" else "Allow", None]
     config = job(time_zone="Asia/Kolkata", enabled=False, allow_overlap=True, run_limit=7)
     spec = spec_of(tronc, target, config)
     assert [spec.get(key) for key in keys] == ["Asia/Kolkata", True, "Allow", 7]
@@ -73,7 +74,8 @@ def test_a_workflow_has_the_graph_the_retries_and_the_cleanup(tronc):
     }
     assert "retryStrategy" not in templates["first"]
     retry = templates["last"]["retryStrategy"]
-    assert retry == {"limit": "2", "retryPolicy": "Always", "backoff": {"duration": "300s"}}
+    failed = "lastRetry.exitCode not in ['0']"
+    assert retry == {"limit": "2", "retryPolicy": "Always", "expression": failed, "backoff": {"duration": "300s"}}
     cleanup = templates[workflow["onExit"]]
     assert cleanup["metadata"]["annotations"]["paasta.yelp.com/instance"] == "report.cleanup"
     assert workflow["activeDeadlineSeconds"] == 3600
@@ -88,16 +90,17 @@ LOSSES = [
     ("cronjob", job(cleanup_action=CLEANUP), "error[cannot-emit]", "cleanup_action"),
     ("cronjob", DELAY, "warning[inexact-setting]", "retries_delay"),
     ("cronjob", job(queueing=False), "warning[inexact-setting]", "queueing"),
+    ("cronjob", job(queueing=True), "warning[inexact-setting]", "queueing"),
+    ("cronjob", job({"command": "echo {last_success#shortdate}"}), "error[cannot-emit]", "command"),
+    ("cronjob", TRIGGER, "error[cross-job-trigger]", "trigger_downstreams"),
+    ("cronjob", SKIPPED_HOUR, "warning[clock-change]", "schedule"),
 ] + [
     (target, *case)
     for target in SCHEDULED
     for case in [
-        (job(queueing=True), "warning[inexact-setting]", "queueing"),
         (job(run_limit=5), "warning[inexact-setting]", "run_limit"),
         (job(all_nodes=True), "error[lost-setting]", "all_nodes"),
-        (job({"command": "echo {last_success#shortdate}"}), "error[cannot-emit]", "command"),
-        (TRIGGER, "error[cross-job-trigger]", "trigger_downstreams"),
-        (SKIPPED_HOUR, "warning[clock-change]", "schedule"),
+        (job({"max_runtime": "1h"}), "warning[inexact-setting]", "max_runtime"),
     ]
 ]
 
@@ -128,12 +131,11 @@ def test_an_action_can_be_a_job_without_the_one_it_requires(tronc):
     assert list(pods_by_action(emit(tronc, "job", "app.report.second"))) == ["app.report.second"]
 
 
-@pytest.mark.parametrize("target", SCHEDULED)
-def test_the_trigger_rule_can_be_suppressed(tronc, target):
+def test_the_trigger_rule_can_be_suppressed(tronc):
     write_jobs(tronc, {"report": TRIGGER})
     path = tronc.directory / "soa/app/tron-prod.yaml"
     path.write_text(path.read_text().rstrip() + "  # tronc: ignore[cross-job-trigger] unused\n")
-    assert len(emit(tronc, target)) == 1
+    assert len(emit(tronc, "cronjob")) == 1
 
 
 def test_validate_lists_the_losses_of_every_job(tronc):
@@ -156,6 +158,11 @@ def without_the_run(pod):
     }
 
 
+def without_the_script(pod):
+    """A pod's spec, but for the script that passes TERM on."""
+    return pod["spec"] | {"containers": [each | {"command": None} for each in pod["spec"]["containers"]]}
+
+
 def without_time_limit(spec):
     """Tron's own Pod keeps PaaSTA's time limit for Spark, whatever the job's max_runtime."""
     return re.sub(r"timeout \w+ ", "timeout ", json.dumps(spec, sort_keys=True))
@@ -171,11 +178,12 @@ def test_every_target_carries_the_pod_and_its_placement(tronc, target):
         # Only Tron's own Pod overrules the AWS settings of this Spark driver.
         carried.pop("drive.daily.own_role_and_env", None)
         for action, pod in carried.items():
-            view = (lambda each: each["spec"]) if target == "job" else without_the_run
+            view = without_the_script if target == "job" else without_the_run
             if target == "argo":
                 del pods[action]["spec"]["shareProcessNamespace"]
             assert without_time_limit(view(pod)) == without_time_limit(view(pods[action])), (tree.name, action)
-            labels = pod["metadata"]["labels"].items()
+            labels = pod["metadata"]["labels"]
+            labels = {key: text.replace("{{workflow.parameters.run}}", "29538720") for key, text in labels.items()}.items()
             assert labels <= pods[action]["metadata"]["labels"].items()
             for spread in pod["spec"].get("topologySpreadConstraints", []):
                 assert spread["labelSelector"]["matchLabels"].items() <= labels
@@ -194,7 +202,7 @@ def test_the_same_bytes_on_every_run(tronc, repository, target):
 def test_names_are_valid_and_distinct(tronc, target, longest):
     jobs = ["a_b", "a-b", "A_b", "a__b", "a_b_", "x" * 80 + "1", "x" * 80 + "2"]
     write_jobs(tronc, {name: job() for name in jobs})
-    names = {each["metadata"]["name"] for each in emit(tronc, target)}
+    names = {each["metadata"]["name"] for each in workloads(emit(tronc, target))}
     assert len(names) == len(jobs)
     for name in names:
         assert re.fullmatch("[a-z0-9]([-a-z0-9]*[a-z0-9])?", name) and len(name) <= longest
@@ -230,7 +238,7 @@ def test_a_keyword_that_nothing_requires_keeps_its_name(tronc):
 @pytest.mark.parametrize("count", [2, 20])
 def test_what_steps_share_is_written_once(tronc, count):
     write_jobs(tronc, {"report": wide_job(count)})
-    (manifest,) = emit(tronc, "argo")
+    (manifest,) = workloads(emit(tronc, "argo"))
     text = json.dumps(manifest)
     assert text.count("fsGroup") == text.count("dnsPolicy") == text.count("yelp.com/owner") == 1
     assert text.count("PAASTA_CLUSTER") == (1 if count == 20 else count)
@@ -245,7 +253,8 @@ def test_what_steps_share_is_written_once(tronc, count):
 def test_variables_that_refer_to_others_keep_their_order(tronc):
     config = wide_job(20)
     config["actions"]["a1"]["env"] = {"HERE": "$(PAASTA_CLUSTER)"}
-    step = pods_by_action([{"kind": "CronWorkflow", "spec": spec_of(tronc, "argo", config)}])
+    write_jobs(tronc, {"report": config})
+    step = pods_by_action(emit(tronc, "argo"))
     names = [each["name"] for each in step["app.report.a1"]["spec"]["containers"][0]["env"]]
     assert names.index("PAASTA_CLUSTER") < names.index("HERE")
 

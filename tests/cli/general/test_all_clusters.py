@@ -72,7 +72,8 @@ def test_a_job_that_changes_kind_leaves_no_old_file(tronc, selectors, prune):
     tronc.write({"soa/ads/tron-prod.yaml": job(action="retries: 2, retries_delay: 5m")})
     result = tronc(*[word for word in WRITE if prune or word != "--prune"], *OUT, *selectors)
     assert result.returncode == 0 and "ads.report is now a CronWorkflow" in result.stderr
-    assert written(tronc) == ["k-eu/cronjob-ads-gdpr", "k-prod/cronworkflow-ads-report"]
+    rights = ["k-prod/role-tronc-executor", "k-prod/rolebinding-tronc-executor.default"]
+    assert written(tronc) == ["k-eu/cronjob-ads-gdpr", "k-prod/cronworkflow-ads-report", *rights]
 
 
 def test_each_cluster_is_written_as_if_alone(tronc):
@@ -223,7 +224,7 @@ def test_system_configs_of_their_own_may_not_send_two_jobs_to_one_name(tronc):
     tronc.write({"soa/ads/tron-eu.yaml": job()})
     tronc.write({f"system/{name}.json": json.dumps({"tron_k8s_cluster_overrides": {name: "eks"}}) for name in ("eu", "prod")})
     result = tronc(*WRITE, *OUT)
-    assert result.returncode == 2 and "eu and prod both put the CronJob" in result.stderr
+    assert result.returncode == 2 and "eu and prod both put the CronWorkflow" in result.stderr
     assert not (tronc.directory / "out").exists()
 
 

@@ -100,7 +100,8 @@ def test_a_device_that_tron_cannot_ask_for_is_an_error(tronc):
 )
 def test_the_setting_is_the_default_of_compile(tronc, emit, flags, kind):
     write_tree(tronc, emit, pool="batch")
-    assert [one["kind"] for one in json.loads(tronc("compile", "-o", "json", *flags).stdout)["items"]] == [kind]
+    rights = ["Role", "RoleBinding"] if kind == "CronWorkflow" else []
+    assert [one["kind"] for one in json.loads(tronc("compile", "-o", "json", *flags).stdout)["items"]] == [kind, *rights]
 
 
 @pytest.mark.parametrize("emit, flags", [(None, []), ("tronfig", ["--emit", "pod"])])

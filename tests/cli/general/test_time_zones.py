@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from emitted import REPOSITORY, emit, findings, job, write_jobs
+from emitted import REPOSITORY, emit, findings, job, workloads, write_jobs
 
 DATABASE = Path("/usr/share/zoneinfo")
 OLD_NAMES = dict(re.findall(r'\{"(.*)", "(.*)"\}', (REPOSITORY / "schema/tron/old_zone_names.cc").read_text()))
@@ -60,7 +60,7 @@ def test_an_old_name_compiles_as_its_current_one(tronc, databases, target):
     def compiled(names):
         write_jobs(tronc, {f"j{i}": job({"command": "{ymdhm}"}, time_zone=name) for i, name in enumerate(names)})
         run = ["--run-time", "2026-07-01T00:00:00Z"] if target == "pod" else []
-        return [one["spec"] for one in emit(tronc, target, *run)]
+        return [one["spec"] for one in workloads(emit(tronc, target, *run))]
 
     expected = compiled(OLD_NAMES.values())
     assert compiled(OLD_NAMES) == compiled(map(str.lower, OLD_NAMES)) == expected

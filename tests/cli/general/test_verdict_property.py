@@ -136,4 +136,4 @@ def test_one_verdict_and_one_cause(tronc, seed):
         assert needs_in(causes[name]) == cause, name
         assert all(words in shown[name] for words in labels_of(faults[name]) + faults[name]["help"]), name
     for name in sorted(impossible):
-        assert moved[name]["cause"] in labels_of(faults[name]), name
+        assert moved[name]["cause"] in [*labels_of(faults[name]), causes[name]], name

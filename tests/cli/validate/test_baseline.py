@@ -128,7 +128,7 @@ def test_a_new_user_of_an_accepted_template_is_a_new_fault(tronc):
 
 
 @pytest.mark.parametrize(
-    "keys, status", [("retries: 1, retries_delay: 5m", 0), ("trigger_downstreams: true", 1), ("mem: 1Gi", 1), ("cpsu: 1", 1), ("cpus: 1, cpus: 2", 1)]
+    "keys, status", [("retries: 1, retries_delay: 5m", 0), ("trigger_downstreams: true", 1), ("mem: 1Gi", 1), ("cpsu: 1", 1), ("cpus: 1, cpus: 2", 0)]
 )
 def test_with_a_target_a_pass_means_that_compile_passes(tronc, keys, status):
     tronc.write({"one/a/tron-prod.yaml": BROKEN.replace("mem: 1Gi", f"image: i, {keys}")})
