@@ -100,6 +100,11 @@ const Table<SystemConfig>& SystemTable() {
            "Whether the cluster lets a pod tolerate the taint of a device that it requests, as "
            "EKS, GKE and AKS do. If it is not set, a verdict that depends on it is unknown."},
           {&S::pod, "pod", PodPatchShape(), kPodPatchDescription},
+          {&S::defaults, "defaults", MapOf(Any()),
+           "Job and action keys for the whole tree, under the `kubernetes` profile."},
+          {&S::images, "images", MapOf(String()),
+           "For an image's name, the reference that replaces it in any container, under the "
+           "`kubernetes` profile."},
           {&S::addons, "addons", AddonsShape(), "Settings for `tronc pools render`."},
       },
       /*open=*/true);

@@ -21,6 +21,8 @@ struct SystemConfig {
   Node kube_namespace;
   Node pod_security;
   Node argo_executor_limits;
+  Node defaults;
+  Node images;
 
   Node cluster;
   Node clusters;

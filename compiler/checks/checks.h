@@ -15,7 +15,9 @@ void CheckActionLaunches(const Task& task, Findings& findings);
 void ReportUnknownLastSuccess(const Task& task, bool may_be_given, Findings& findings);
 
 // ignored_keys.cc: keys that are accepted and have no effect.
-void CheckIgnoredKeys(const Job& job, Findings& findings);
+void CheckIgnoredKeys(const Job& job, const Profile& profile, Findings& findings);
+// plain_keys.cc: the keys of the `kubernetes` profile that cannot stand together.
+void CheckPlainKeys(const Task& task, Findings& findings);
 void CheckIgnoredKeys(const Action& action, const Profile& profile, Findings& findings);
 
 // shared_actions.cc

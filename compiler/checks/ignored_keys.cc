@@ -48,9 +48,9 @@ void CheckOverwrittenVariables(const Action& action, const Profile& profile, Fin
 
 }  // namespace
 
-void CheckIgnoredKeys(const Job& job, Findings& findings) {
+void CheckIgnoredKeys(const Job& job, const Profile& profile, Findings& findings) {
   for (const Entry& entry : job.written.entries()) {
-    const Field* field = JobTable().shape().FindField(entry.key.text());
+    const Field* field = JobTable(profile).shape().FindField(entry.key.text());
     if (field != nullptr && field->ignored)
       ReportIgnoredField(entry, field->description, job.name, findings);
   }
@@ -63,7 +63,7 @@ void CheckIgnoredKeys(const Action& action, const Profile& profile, Findings& fi
                   "keep one of the two", findings);
   }
   for (const Entry& entry : action.written.entries()) {
-    const auto* row = ActionTable().FindRow(entry.key.text());
+    const auto* row = ActionTable(profile).FindRow(entry.key.text());
     if (row == nullptr) continue;
     if (row->ignored) {
       ReportIgnoredField(entry, row->description, action.name, findings);

@@ -34,7 +34,8 @@ void NoteName(const Object& object, std::vector<NameUse>& uses) {
   const Node& name = object.node["metadata"]["name"];
   if (!name.has_value()) return;
   // The kind is always a literal, which outlives the arena.
-  uses.push_back({object.node["kind"].text(), std::string(name.text()),
+  uses.push_back({object.node["kind"].text(),
+                  absl::StrCat(object.node["metadata"]["namespace"].text(), "/", name.text()),
                   std::string(object.shared_as), *object.subject, name.origin(),
                   Rule::kNameCollision});
 }

@@ -14,7 +14,8 @@ void CheckOtherClusters(const Service& service, const TronFile& file, bool own_n
       continue;
     Arena arena;
     Findings elsewhere;  // Its faults are for a run of its own cluster.
-    const Node jobs = ReadTronFile(context.files, file.service, *other, arena, elsewhere);
+    const Node jobs =
+        ReadTronFile(context.files, file.service, *other, *service.profile, arena, elsewhere);
     absl::flat_hash_map<string_view, Origin> names;
     for (const auto& [name, job] : jobs.entries()) names.emplace(name.text(), name.origin());
     for (const Job& job : service.jobs) {

@@ -109,8 +109,8 @@ void CheckJobLoads(const Service& service, const Job& job, Findings& findings) {
 }
 
 void ReportUnknownLastSuccess(const Task& task, bool may_be_given, Findings& findings) {
-  if (task.parsed_command == nullptr || !task.has_pod) return;
-  for (const CommandPart& part : *task.parsed_command) {
+  if (!task.has_pod) return;
+  for (const CommandPart& part : VariablesOf(task)) {
     if (part.kind != CommandPart::Kind::kLastSuccess) continue;
     if (may_be_given) return findings.Skip(Rule::kCannotEmit, "compile needs --var last_success");
     findings

@@ -63,7 +63,7 @@ void AddKeys(string_view path, const Keys& table, const Config& config, const No
 void AddConfigSettings(const Task& task, SettingList& settings) {
   Arena& arena = settings.arena();
   const Action& action = *task.action;
-  AddKeys("", ActionTable(), action,
+  AddKeys("", ActionTable(*task.service->profile), action,
           arena.Map({{"command", CommandMeaning(task, arena)},
                      {"node", action.node.Or(task.job->node)},
 
@@ -71,8 +71,8 @@ void AddConfigSettings(const Task& task, SettingList& settings) {
                      {"spark_args", task.spark_settings}}),
           task, settings);
   if (!task.has_pod) settings.Add("serviceAccountName", task.service_account.UnlessEmpty());
-  AddKeys("job", JobTable(), *task.job, arena.Map({{"time_zone", task.job->zone.current_name}}),
-          task, settings);
+  AddKeys("job", JobTable(*task.service->profile), *task.job,
+          arena.Map({{"time_zone", task.job->zone.current_name}}), task, settings);
 }
 
 }  // namespace tronc

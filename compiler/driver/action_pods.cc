@@ -30,6 +30,7 @@ PodRequest RequestOwnPod(const CompiledAction& action, const Target& launcher, c
                                                   : action.pod,
       .kube_namespace = action.pod["metadata"]["namespace"],
       .intact = task.placement.intact && action.pod.intact(),
+      .max = task.action->job_patch["spec"]["parallelism"].Or(1).integer(),
       .pool = task.action->pool,
       .images = AtUsersLines(ImagesOfPod(action.pod), *task.action),
       .time_limit = MaxRuntime(task.job->max_runtime).OrShorter(MaxRuntime(task.max_runtime)),
@@ -42,7 +43,7 @@ PodRequest RequestExecutors(const Task& task, const JudgedPod& driver, Build& bu
   Arena& arena = *build.part_arena;
   const ClusterContext& context = build.context;
   const auto [pod, pool, min, max, unseen_template, intact] = BuildExecutorPod(
-      task, build.goal.run.kube_namespace,
+      task, driver.kube_namespace.text(),
       {context.system(), build.goal.image, arena, build.findings, &context.matcher()});
   return {.written = pod,
           .kube_namespace = pod["metadata"]["namespace"],

@@ -93,10 +93,17 @@ class ServiceBuilder {
     if (goal_.target != nullptr || launcher_.for_tron) CheckLimits(launcher_, emission);
     if (goal_.backfill != nullptr) {
       for (size_t i = 0; i < build_.runs.size(); ++i) EmitRuns(build_.jobs[i], build_.runs[i]);
-    } else {
+    } else if (build_.own_runs.empty()) {
       launcher_.emit(emission);
+    } else {
+      for (const CompiledJob& job : build_.jobs)
+        launcher_.emit(EmissionOf({&job, 1}, *job.run, findings_));
     }
-    if (goal_.service_accounts) EmitServiceAccounts(emission, context_.system().spark.in_cluster);
+    for (const CompiledJob& job : build_.jobs) {
+      if (goal_.service_accounts)
+        EmitServiceAccounts(EmissionOf({&job, 1}, *job.run, findings_),
+                            context_.system().spark.in_cluster);
+    }
     if (goal_.for_tron()) return;
     absl::flat_hash_set<const Subject*> measured;
     for (const Object& object : build_.objects) {
@@ -106,22 +113,30 @@ class ServiceBuilder {
     }
   }
 
+  const Run& RunOf(const Job& job) {
+    if (!job.kube_namespace.has_value() || launcher_.for_tron) return goal_.run;
+    Run& run = build_.own_runs.emplace_back(goal_.run);
+    run.kube_namespace = std::string(job.kube_namespace.text());
+    return run;
+  }
+
   void CompileJob(const Job& job) {
     const Findings::Scope scope(findings_, job.subject, job.name.origin());
     CheckJobLoads(build_.service, job, findings_);
     CheckDependencies(job, findings_);
-    CheckIgnoredKeys(job, findings_);
+    CheckIgnoredKeys(job, *build_.service.profile, findings_);
+    const Run& model = RunOf(job);
     const std::vector<const Action*> actions = ChooseActions(job);
     if (actions.empty() && !goal_.start_at.empty()) return;
     if (goal_.backfill != nullptr) {
       std::vector<Run> runs =
-          goal_.backfill->RunsOf(job, actions.size(), goal_.run, build_.tally, findings_);
+          goal_.backfill->RunsOf(job, actions.size(), model, build_.tally, findings_);
       if (runs.empty()) return;
       build_.runs.push_back(std::move(runs));
     }
-    const Run& run = build_.runs.empty() ? goal_.run : build_.runs.back().front();
+    const Run& run = build_.runs.empty() ? model : build_.runs.back().front();
     pods_in_part_ += actions.size() * (build_.runs.empty() ? 1 : build_.runs.back().size());
-    CompiledJob compiled{.job = &job};
+    CompiledJob compiled{.job = &job, .run = &model};
     compiled.actions.reserve(actions.size());
     for (const Action* action : actions)
       compiled.actions.push_back(CompileAction(job, *action, run));
@@ -151,8 +166,7 @@ class ServiceBuilder {
       const bool first = &run == runs.data();
       Findings repeated;
       for (auto& [task, pod, pods] : job.actions) {
-        if (!first && pod.has_value())
-          pod = ApplyPatches(BuildPod(task, run, arena(), repeated), task, arena(), repeated);
+        if (!first && pod.has_value()) pod = BuildPod(task, run, arena(), repeated);
       }
       launcher_.emit(EmissionOf({&job, 1}, run, first ? findings_ : repeated));
     }
@@ -163,13 +177,14 @@ class ServiceBuilder {
 
   CompiledAction CompileAction(const Job& job, const Action& action, const Run& run) {
     const Findings::Scope scope(findings_, action.subject, action.name.origin());
-    const PlanContext context{context_.system(), goal_.image,         arena(),
-                              findings_,         &context_.matcher(), build_.closed_pools};
+    const PlanContext context{context_.system(),   goal_.image,         arena(),     findings_,
+                              &context_.matcher(), build_.closed_pools, goal_.images};
     CompiledAction compiled{PlanTask(build_.service, job, action, context)};
     if (action.runs_on == Executor::kSpark)
-      PlanSparkDriver(compiled.task, {context, goal_.run.kube_namespace, SparkReaderOf(goal_)});
+      PlanSparkDriver(compiled.task, {context, run.kube_namespace, SparkReaderOf(goal_)});
     const Task& task = compiled.task;
     CheckActionLaunches(task, findings_);
+    CheckPlainKeys(task, findings_);
     if (goal_.output != Goal::Output::kNone && launcher_.one_run && !run.last_success)
       ReportUnknownLastSuccess(task, /*may_be_given=*/goal_.output == Goal::Output::kPromised,
                                findings_);
@@ -179,8 +194,7 @@ class ServiceBuilder {
 
     const std::optional<Task> trons = launcher_.for_tron ? AsTronLaunches(task) : std::nullopt;
     const Task& launched = trons ? *trons : task;
-    compiled.pod =
-        ApplyPatches(BuildPod(launched, run, arena(), findings_), launched, arena(), findings_);
+    compiled.pod = BuildPod(launched, run, arena(), findings_);
     if (!IsFromPatch(MainContainer(compiled.pod)["image"], task))
       CheckImage(task, ImageNeedOf(goal_.output), findings_);
     CheckExpansion(task, compiled.pod, findings_);

@@ -2,6 +2,7 @@
 
 // Takes one tron file through every stage.
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -37,6 +38,7 @@ struct Goal {
   std::vector<Rule> warn;
   bool show_secrets = false;
   std::string image;
+  std::vector<Entry> images;  // From a name to what replaces it.
   std::vector<PoolMove> moves;
   // If set, chooses each job's runs, with `run` as their model.
   const Backfill* backfill = nullptr;
@@ -64,6 +66,7 @@ struct Build {
   std::vector<CompiledJob> jobs;
   // With a backfill, those of each of `jobs`. Pods and objects point into their strings.
   std::vector<std::vector<Run>> runs;
+  std::deque<Run> own_runs;  // Of the jobs that have their own namespace.
   std::vector<Object> objects;
   bool last_part = false;
 };

@@ -32,7 +32,12 @@ absl::Status CheckOptions(const CompileOptions& options) {
     return must("--run-suffix", kDnsLabel.expected);
   }
   if (options.run_number.value_or(0) < 0) return must("--run-num", "0 or more");
-  if (Printable(options.image) != options.image || options.image.find(' ') != std::string::npos) {
+  const auto is_bad = [](const std::string& image) {
+    return Printable(image) != image || image.find(' ') != std::string::npos;
+  };
+  if (is_bad(options.image) || std::ranges::any_of(options.images, [&](const auto& one) {
+        return one.second.empty() || is_bad(one.second);
+      })) {
     return must("--image", "an image reference, with no spaces");
   }
   if (options.annotate && options.format == Format::kJson) {
@@ -162,7 +167,30 @@ void GatherShared(std::vector<Document>& documents, bool first) {
 struct FileOutput {
   std::vector<Written> written;
   RunTally tally;
+  std::set<std::string> new_images;  // Those of `--image NAME=REF` that its pods have.
 };
+
+void NoteNewImages(const Build& build, std::set<std::string>& images) {
+  for (const CompiledJob& job : build.jobs) {
+    for (const CompiledAction& action : job.actions) {
+      for (const PodImage& image : ImagesOfPod(action.pod)) images.emplace(image.reference.text());
+    }
+  }
+}
+
+// A slip in a name would leave the old image in place.
+absl::Status CheckImagesWereReplaced(const CompileOptions& options,
+                                     std::span<const FileOutput> files) {
+  for (const auto& [name, reference] : options.images) {
+    const auto has_it = [&wanted = reference](const FileOutput& file) {
+      return file.new_images.contains(wanted);
+    };
+    if (std::ranges::none_of(files, has_it))
+      return absl::NotFoundError("no selected job has the image " + Quote(name) +
+                                 "; give its name with the registry, and without a tag");
+  }
+  return absl::OkStatus();
+}
 
 void TakeDocuments(const ClusterRun& cluster, std::span<FileOutput> files, Report report,
                    Result& result) {
@@ -185,7 +213,11 @@ absl::Status CheckNamesDiffer(std::span<const Result> results,
     for (const Document& one : result.documents) {
       if (one.kind.empty() || IsShared(one)) continue;
       const Result& owner =
-          *owners.try_emplace({result.compute_cluster, place, one.kind, one.name}, &result)
+          *owners
+               .try_emplace(
+                   {result.compute_cluster,
+                    one.other_namespace.empty() ? place : one.other_namespace, one.kind, one.name},
+                   &result)
                .first->second;
       if (&owner == &result) continue;
       return absl::FailedPreconditionError(absl::StrCat(
@@ -205,6 +237,7 @@ absl::StatusOr<std::vector<Result>> WriteEachCluster(Pipeline& pipeline,
     files[index].tally = build.tally;
     if (backfill != nullptr && build.last_part) backfill->Count(build.tally);
     unused.Note(build.service);
+    if (!options.images.empty()) NoteNewImages(build, files[index].new_images);
     std::string scratch;
     scratch.reserve(size_t{32} << 10);
     for (const Object& object : build.objects)
@@ -231,6 +264,7 @@ absl::StatusOr<std::vector<Result>> WriteEachCluster(Pipeline& pipeline,
     result.notes = *std::move(notes);
   }
   absl::Status status = passed ? unused.Check() : absl::OkStatus();
+  if (passed) status.Update(CheckImagesWereReplaced(options, files));
   status.Update(CheckNamesDiffer(results, pipeline.clusters()));
   if (!status.ok()) return status;
   return results;
@@ -256,6 +290,8 @@ absl::StatusOr<std::vector<Result>> Compile(const ProjectState& project,
   const absl::StatusOr<std::vector<Rule>> warn = FindRules(options.warn);
   if (!warn.ok()) return warn.status();
 
+  std::vector<Entry> images;
+  for (const auto& [name, reference] : options.images) images.push_back({name, reference});
   Pipeline pipeline(project,
                     {.target = *target,
                      .output = Goal::Output::kWritten,
@@ -265,6 +301,7 @@ absl::StatusOr<std::vector<Result>> Compile(const ProjectState& project,
                      .variables = variables->context,
                      .warn = *warn,
                      .image = options.image,
+                     .images = images,
                      .backfill = backfill->get(),
                      .start_at = options.start_at,
                      .in_parts = true});

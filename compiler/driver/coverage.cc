@@ -57,9 +57,8 @@ absl::Status ChooseCoverage(Workspace& workspace, const ProjectState& project,
   if (!selectors.ok()) return selectors.status();
   coverage.selectors = *std::move(selectors);
   const std::vector<Selector> every_service = {{.service = "*"}};
-  auto found =
-      FindTronFiles(workspace, selection.files.empty() ? coverage.selectors : every_service,
-                    project.inputs().threads, coverage.findings);
+  auto found = project.ListFiles(
+      workspace, selection.files.empty() ? coverage.selectors : every_service, coverage.findings);
   if (!found.ok()) return found.status();
   coverage.files = *std::move(found);
   const absl::Status status = ChooseCluster(project, clusters, coverage);

@@ -114,8 +114,10 @@ void Pipeline::BuildFile(size_t index, Outcome& outcome,
     if ((goal_.checks_policy || goal_.whole_tree_graph) && outcome.graph.services.empty()) {
       if (selection.whole()) outcome.graph.Add(build->service, goal_.whole_graph);
       if (!selection.whole()) outcome.graph = ReadGraph(file, cluster);
-      for (const string_view service : outcome.graph.AwaitedServices())
+      for (const string_view service : outcome.graph.AwaitedServices()) {
         files.DependOn(service, TronFileName(file.cluster));
+        if (cluster.context->system().plain()) files.DependOn(service, kSharedTronFile);
+      }
     }
     BuildService(files, file, *build, in_parts ? take_part : nullptr);
     return changed_ && changed_->ReachAny(files.paths());
@@ -141,7 +143,9 @@ void Pipeline::Collect(size_t index, Outcome& outcome, ClusterRun& cluster) {
   ++outcome.summary.files;
   AddCounts(outcome.summary, cluster.summary);
   if (outcome.unread)
-    cluster.summary.unread.push_back(workspace_.Path(file.service, TronFileName(file.cluster)));
+    cluster.summary.unread.push_back(
+        outcome.source != nullptr ? std::string(outcome.source->path())
+                                  : workspace_.Path(file.service, TronFileName(file.cluster)));
   if (all_jobs && outcome.source != nullptr) cluster.wholly_checked.push_back(outcome.source);
 }
 
@@ -151,9 +155,8 @@ void Pipeline::CheckGraph(const std::string& name, ClusterRun& cluster) {
   if (graph.actions.empty()) return;
   if (goal_.whole_tree_graph) {
     Findings not_selected;
-    for (const TronFile& file :
-         FindTronFiles(workspace_, {{.service = "*"}}, project_.inputs().threads, not_selected)
-             .value_or(std::vector<TronFile>())) {
+    for (const TronFile& file : project_.ListFiles(workspace_, {{.service = "*"}}, not_selected)
+                                    .value_or(std::vector<TronFile>())) {
       if (file.cluster == name && !graph.services.contains(file.service))
         graph.Append(ReadGraph(file, cluster));
     }

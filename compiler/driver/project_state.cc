@@ -1,6 +1,7 @@
 #include "compiler/driver/project_state.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
@@ -82,13 +83,57 @@ bool ProjectState::varies() const {
          std::ranges::any_of(inputs_.node_files, has_hole);
 }
 
+// Those that the settings or any service names, whatever is selected, unless they run PaaSTA.
+std::set<std::string> ProjectState::ClustersOfSharedFiles(Workspace& workspace) const {
+  Findings not_selected;
+  std::set<std::string> clusters = {inputs_.cluster};
+  for (const TronFile& file :
+       FindTronFiles(workspace, {{.service = "*"}}, inputs_.threads, not_selected)
+           .value_or(std::vector<TronFile>()))
+    clusters.insert(file.cluster);
+  if (const Loaded context = varies() ? Loaded() : Load(""); context.ok())
+    clusters.emplace((*context)->system().cluster.text());
+  clusters.erase("");
+  if (clusters.empty()) clusters.insert("default");
+  std::erase_if(clusters, [&](const std::string& name) {
+    const Loaded context = Load(name);
+    return context.ok() && !(*context)->system().plain();
+  });
+  return clusters;
+}
+
+absl::StatusOr<std::vector<TronFile>> ProjectState::ListFiles(
+    Workspace& workspace, const std::vector<Selector>& selectors, Findings& findings) const {
+  absl::StatusOr<std::vector<TronFile>> found =
+      FindTronFiles(workspace, selectors, inputs_.threads, findings);
+  const auto is_shared = [](const TronFile& file) { return file.cluster.empty(); };
+  if (!found.ok() || std::ranges::none_of(*found, is_shared)) return found;
+  const std::set<std::string> clusters = ClustersOfSharedFiles(workspace);
+  std::map<std::pair<std::string, std::string>, TronFile> files;
+  for (const TronFile& file : *found) {
+    if (!is_shared(file)) {
+      files[{file.service, file.cluster}] = file;
+      continue;
+    }
+    if (clusters.empty()) ReportMisnamed(workspace, file.service, kSharedTronFile, findings);
+    for (const std::string& cluster : clusters) {
+      if (FileSelection(selectors, file.service, cluster).any())
+        files.try_emplace({file.service, cluster},
+                          TronFile{file.service, cluster, {}, file.companions});
+    }
+  }
+  found->clear();
+  for (auto& [key, file] : files) found->push_back(std::move(file));
+  return found;
+}
+
 absl::StatusOr<std::set<std::string>> ProjectState::FindClusters(const Selection& selection) const {
   // Any service may read a file that is named.
   const auto selectors = ReadSelectors(selection.files.empty() ? selection : Selection());
   if (!selectors.ok()) return selectors.status();
   Workspace workspace(*files_, inputs_.soa_dir);
   Findings left_to_the_runs;
-  const auto files = FindTronFiles(workspace, *selectors, inputs_.threads, left_to_the_runs);
+  const auto files = ListFiles(workspace, *selectors, left_to_the_runs);
   if (!files.ok()) return files.status();
   std::set<std::string> clusters;
   for (const TronFile& file : *files) clusters.insert(file.cluster);

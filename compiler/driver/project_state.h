@@ -7,6 +7,7 @@
 #include <string>
 
 #include "compiler/driver/cluster_context.h"
+#include "compiler/workspace/discovery.h"
 
 namespace tronc {
 
@@ -40,6 +41,10 @@ class ProjectState {
   // Whether each cluster has a system config or a snapshot of its own.
   bool varies() const;
   bool needs_cluster() const { return inputs_.cluster.empty() && varies(); }
+  // As FindTronFiles, but with each `tron.yaml` standing for a file of every cluster.
+  absl::StatusOr<std::vector<TronFile>> ListFiles(Workspace& workspace,
+                                                  const std::vector<Selector>& selectors,
+                                                  Findings& findings) const;
   // Those for which a selected service has a tron file.
   absl::StatusOr<std::set<std::string>> FindClusters(const Selection& selection) const;
 
@@ -50,6 +55,8 @@ class ProjectState {
   Loaded LoadBare() const;
 
  private:
+  std::set<std::string> ClustersOfSharedFiles(Workspace& workspace) const;
+
   Inputs inputs_;
   std::shared_ptr<const FileSystem> files_;
   const Target* target_ = nullptr;

@@ -183,6 +183,28 @@ std::vector<std::string> NextRunsOf(const Job& job, absl::Time now) {
   return runs;
 }
 
+std::vector<Explanation::Demand> LayeredKeys(const Job& job, const Action& action) {
+  std::vector<Explanation::Demand> keys;
+  std::set<const SourceFile*> files;
+  const auto add = [&](const std::string& path, Origin origin) {
+    files.insert(origin.file);
+    keys.push_back({path, "", LineOf(origin)});
+  };
+  for (const Node* owner : {&job.written, &action.written}) {
+    for (const auto& [key, value] : owner->entries()) {
+      const string_view name = key.text();
+      if (name == "actions" || name == "cleanup_action" ||
+          (owner == &job.written && IsActionDefault(name)))
+        continue;
+      if (value.entries().empty()) add(std::string(name), key.origin());
+      for (const Entry& inner : value.entries())
+        add(absl::StrCat(name, ".", inner.key.text()), inner.key.origin());
+    }
+  }
+  if (files.size() < 2) keys.clear();
+  return keys;
+}
+
 void ExplainJob(const CompiledJob& job, absl::Time now, std::vector<Explanation>& explanations) {
   const std::vector<std::string> runs = NextRunsOf(*job.job, now);
   for (const CompiledAction& compiled : job.actions) {
@@ -191,6 +213,7 @@ void ExplainJob(const CompiledJob& job, absl::Time now, std::vector<Explanation>
         explanations.emplace_back(Explanation{{.pool = std::string(action.pool.text())}});
     explanation.id = std::string(action.id);
     explanation.line = LineOf(action.name.origin());
+    explanation.layered = LayeredKeys(*job.job, action);
     explanation.has_pod = compiled.pod.has_value();
     explanation.overall = compiled.verdict();
     explanation.next_runs = runs;

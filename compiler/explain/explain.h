@@ -32,6 +32,7 @@ struct PodExplanation {
   std::vector<Demand> requirements;
   std::vector<Demand> others;  // Resources, tolerations, preferences and spread.
   std::vector<Demand> skipped;
+  std::vector<Demand> layered;     // Each key of a job that has several files, with its line.
   std::shared_ptr<const Fit> fit;  // Null without a pod, or if a fault kept it from being matched.
 
   Verdict verdict() const { return VerdictOf(fit.get()); }

@@ -39,7 +39,7 @@ void AddPods(const Node& pod, string_view pool, int64_t count, const ClusterCont
             AmountOf(resource, total.amount, count), loads);
   }
   for (const QuotaLine& line :
-       QuotaLinesFor(spec, context.kube_namespace(), context.snapshot().objects)) {
+       QuotaLinesFor(spec, pod["metadata"]["namespace"].text(), context.snapshot().objects)) {
     ResourceAmounts totals = PodTotalsWithOverhead(spec, line.bound);
     totals.push_back({"pods", Quantity::Whole(1)});
     if (const ResourceAmount* total = FindAmount(totals, line.resource)) {

@@ -46,6 +46,7 @@ JobGraph::Job ReadJob(const Job& job) {
           .schedule = job.enabled.is_false() ? std::nullopt : job.times,
           .schedule_origin = job.schedule["value"].origin().Or(job.schedule.origin()),
           .zone = job.zone,
+          .kube_namespace = std::string(job.kube_namespace.text()),
           .disabled = job.enabled.is_false(),
           .queueing = !job.queueing.is_false(),
           .allow_overlap = job.allow_overlap.is_true()};

@@ -45,6 +45,7 @@ struct JobGraph {
     std::optional<Schedule> schedule;  // Nothing if it is disabled, or has a fault.
     Origin schedule_origin;
     TimeZone zone;
+    std::string kube_namespace;  // If it has its own.
     bool disabled = false;
     bool queueing = true;
     bool allow_overlap = false;

@@ -71,12 +71,18 @@ class TriggerChecker {
         .unproven = service.empty();  // Something outside the tree may publish it.
   }
 
-  // Only warnings, since a run that is started by hand publishes too.
+  // Mostly warnings, since a run that is started by hand publishes too.
   void CheckPublisher(const JobGraph::Action& action, const JobGraph::Wait& wait, Findings& found) {
     const JobGraph::Job& own = graph_.jobs[action.job];
     const JobGraph::Job& other = graph_.jobs[graph_.actions[*wait.publisher].job];
     if (own.disabled) return;
-    if (other.disabled && wait.event.dated()) {
+    if (own.kube_namespace != other.kube_namespace) {
+      found
+          .Report(Rule::kUnpublishedTrigger, wait.origin, other.id,
+                  " sets another namespace, and an event stays in its own")
+          .Help("give both jobs the same namespace")
+          .unproven = own.kube_namespace.empty() || other.kube_namespace.empty();
+    } else if (other.disabled && wait.event.dated()) {
       found
           .Report(Rule::kUnpublishedTrigger, wait.origin, other.id,
                   " is disabled, so this waits until it times out")

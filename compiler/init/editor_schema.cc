@@ -19,14 +19,16 @@ std::string TitledText(string_view title, const Node& schema, Arena& arena) {
 
 }  // namespace
 
-std::string TronSchemaText() {
+std::string TronSchemaText(const Profile& profile) {
   Arena arena;
   const Node templates =
       arena.Map({{"^_", arena.Map({{"type", "object"}, {"description", "A template."}})}});
   const Node schema = arena.With(
-      ToJsonSchema(TronFileShape(), arena),
+      ToJsonSchema(shapes::MapOf(profile.paasta ? OfferedJobShape(profile)
+                                                : OfferedJobShape(profile).OrNull()),
+                   arena),
       {{"patternProperties", templates},
-       {"definitions", arena.Map({{"part", ToJsonSchema(ActionTable().shape(), arena)}})}});
+       {"definitions", arena.Map({{"part", ToJsonSchema(OfferedActionShape(profile), arena)}})}});
   return TitledText("tron-<cluster>.yaml", schema, arena);
 }
 

@@ -3,9 +3,11 @@
 
 #include <string>
 
+#include "system_config/profile.h"
+
 namespace tronc {
 
-std::string TronSchemaText();
+std::string TronSchemaText(const Profile& profile);
 std::string SystemSchemaText();
 
 }  // namespace tronc

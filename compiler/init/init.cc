@@ -188,7 +188,7 @@ absl::StatusOr<NewTree> PlanNewTree(const FileSystem& files,
                  absl::StrCat(kSettingsText, with_snapshot ? "nodes = inventory.yaml\n" : "")},
                 {"system.yaml", SystemText(survey, with_snapshot, arena)},
                 {"system.schema.json", SystemSchemaText()},
-                {"tron.schema.json", TronSchemaText()}};
+                {"tron.schema.json", TronSchemaText(kKubernetesProfile)}};
   if (with_snapshot) tree.files["inventory.yaml"] = SnapshotText(*snapshot, arena);
   AddExample(survey, tree);
   return tree;

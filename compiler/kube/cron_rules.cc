@@ -99,9 +99,10 @@ bool IsAnyDay(string_view field) {
   });
 }
 
-// The five fields that a macro stands for, as far as a clock change can matter.
+// The five fields that a macro stands for.
 Node WithoutMacro(const Node& schedule) {
-  constexpr std::array<std::pair<string_view, string_view>, 6> kAtMidnight = {{
+  constexpr std::array<std::pair<string_view, string_view>, 7> kMacros = {{
+      {"@hourly", "0 * * * *"},
       {"@yearly", "0 0 1 1 *"},
       {"@annually", "0 0 1 1 *"},
       {"@monthly", "0 0 1 * *"},
@@ -109,7 +110,7 @@ Node WithoutMacro(const Node& schedule) {
       {"@daily", "0 0 * * *"},
       {"@midnight", "0 0 * * *"},
   }};
-  for (const auto& [macro, fields] : kAtMidnight) {
+  for (const auto& [macro, fields] : kMacros) {
     if (schedule.text() == macro) return {fields, schedule.origin()};
   }
   return schedule;
@@ -169,16 +170,26 @@ void AdviseOnSchedule(const Node& written, const Node& spec, string_view zone_ke
   }
 }
 
+std::optional<Schedule> ReadCronSchedule(const Node& schedule, Refusals& refusals) {
+  const Node plain = WithoutMacro(schedule);
+  if (absl::StrContains(plain.text(), "TZ")) {
+    refusals.Add(plain.origin(), "a time zone inside a schedule").Help("move it to timeZone");
+    return std::nullopt;
+  }
+  if (absl::StartsWith(plain.text(), "@")) {
+    CheckCronMacro(plain, refusals);
+    return std::nullopt;
+  }
+  std::optional<Schedule> times = plain.empty() ? std::nullopt : ReadCronFields(plain, refusals);
+  const std::vector<string_view> fields = CronFieldsOf(plain);
+  if (times) times->either_day = !IsAnyDay(fields[2]) && !IsAnyDay(fields[4]);
+  return times;
+}
+
 void CheckCronSchedule(const Node& spec, Refusals& refusals) {
   const Node& schedule = spec["schedule"];
   refusals.Require(spec, "schedule", "a CronJob");
-  if (absl::StrContains(schedule.text(), "TZ")) {
-    refusals.Add(schedule.origin(), "a time zone inside a schedule").Help("move it to timeZone");
-  } else if (absl::StartsWith(schedule.text(), "@")) {
-    CheckCronMacro(schedule, refusals);
-  } else if (!schedule.empty()) {
-    ReadCronFields(schedule, refusals);
-  }
+  ReadCronSchedule(schedule, refusals);
   CheckCronTimeZone(spec["timeZone"], refusals);
   AdviseOnSchedule(schedule, spec, "timeZone", refusals.findings());
 }

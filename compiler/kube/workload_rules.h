@@ -1,7 +1,10 @@
 // What the API server refuses in a whole object, as of Kubernetes 1.34.
 #pragma once
 
+#include <optional>
+
 #include "compiler/kube/api_rules.h"
+#include "schema/tron/schedule.h"
 
 namespace tronc {
 
@@ -21,6 +24,10 @@ void CheckJobRestarts(const Node& spec, Refusals& refusals);
 
 // A CronJob's `schedule` and `timeZone`.
 void CheckCronSchedule(const Node& spec, Refusals& refusals);
+
+// When a CronJob with this schedule runs. Nothing if it has a fault, or counts from when the
+// CronJob was made, as `@every` does.
+std::optional<Schedule> ReadCronSchedule(const Node& schedule, Refusals& refusals);
 
 // The traps in a valid schedule. `spec`, a CronJob's or a CronWorkflow's, has the zone at
 // `zone_key`.

@@ -50,7 +50,7 @@ std::vector<FeatureUse> UsesOfKeys(const Keys& table, const Config& config, cons
 }  // namespace
 
 std::vector<FeatureUse> FindFeatureUses(const Service& service, const Job& job) {
-  std::vector<FeatureUse> uses = UsesOfKeys(JobTable(), job, job);
+  std::vector<FeatureUse> uses = UsesOfKeys(JobTable(*service.profile), job, job);
   // A job that has never been Tron's expects Kubernetes' own way.
   if (service.profile->paasta && job.written["queueing"].absent() && !job.allow_overlap.is_true())
     uses.push_back({Feature::kDefaultQueueing, {}, "queueing"});
@@ -64,7 +64,9 @@ std::vector<FeatureUse> FindFeatureUses(const Service& service, const Job& job) 
 
 std::vector<FeatureUse> FindFeatureUses(const Task& task) {
   const Action& action = *task.action;
-  std::vector<FeatureUse> uses = UsesOfKeys(ActionTable(), action, task);
+  std::vector<FeatureUse> uses = UsesOfKeys(ActionTable(*task.service->profile), action, task);
+  if (task.has_pod && (action.command.is_list() || action.command.absent()))
+    uses.push_back({Feature::kPodPatch, action.command.origin(), "a command without a shell"});
   for (const auto& [name, source] : action.env.entries()) {
     if (task.has_pod && source.is_map())
       uses.push_back(
@@ -91,8 +93,7 @@ std::vector<FeatureUse> FindFeatureUses(const Task& task) {
   if (task.has_pod && task.service->profile->paasta && action.runs_on != Executor::kSpark &&
       ParseDuration(task.max_runtime.text()) > 0)
     uses.push_back({Feature::kIgnoredDeadline, task.max_runtime.origin(), "max_runtime"});
-  if (task.parsed_command == nullptr) return uses;
-  for (const CommandPart& part : *task.parsed_command) {
+  for (const CommandPart& part : VariablesOf(task)) {
     if (part.kind == CommandPart::Kind::kLastSuccess)
       uses.push_back({Feature::kLastSuccess, part.origin, part.text});
   }

@@ -31,7 +31,7 @@ class Placer {
  private:
   bool HasIntactInputs() const {
     return action_.written.is_map() && system_.CanPlace(action_.pool.text()) &&
-           std::ranges::all_of(ActionTable().rows(), [&](const auto& row) {
+           std::ranges::all_of(ActionTable(system_.conventions()).rows(), [&](const auto& row) {
              return !row.traits.places || (action_.*row.member).intact();
            });
   }

@@ -1,16 +1,52 @@
 #include "compiler/plan/task.h"
 
+#include <algorithm>
+
 #include "compiler/plan/names.h"
 
 namespace tronc {
 namespace {
+
+// A replacement is chosen by the whole reference, or by its name without tag or digest.
+Node Replaced(const Node& image, const PlanContext& context) {
+  string_view name = image.text().substr(0, image.text().find('@'));
+  if (const size_t colon = name.rfind(':');
+      colon != string_view::npos && name.find('/', colon) == string_view::npos)
+    name = name.substr(0, colon);
+  const Node listed = context.system.plain() ? context.system.images : Node();
+  for (const Node& map : {Node::Map(context.images), listed}) {
+    if (const Node other = map[image.text()].Or(map[name]); other.has_value())
+      return other.At(other.origin().Or(image.origin()));
+  }
+  return image;
+}
+
+Node WithImagesReplaced(const Node& patch, const PlanContext& context) {
+  Arena& arena = context.arena;
+  const auto with = [&](const Node& owner, string_view key, const Node& value) {
+    const Entry* entry = owner.Find(key);
+    return entry == nullptr ? owner : arena.With(owner, {{entry->key, value}});
+  };
+  Node spec = patch["spec"];
+  for (const string_view key : {"containers", "initContainers"}) {
+    if (!spec[key].is_list()) continue;
+    const auto replace = [&](const Node& one) {
+      return with(one, "image", Replaced(one["image"], context));
+    };
+    spec = with(spec, key,
+                arena.ListOf(spec[key].items(), replace)
+                    .At(spec[key].origin())
+                    .Partial(!spec[key].intact()));
+  }
+  return with(patch, "spec", spec);
+}
 
 void PlanImage(Task& task, const PlanContext& context) {
   const Deployment& deployment = task.action->deployment;
   if (!context.image.empty()) {
     task.image = context.image;
   } else if (task.action->image.has_value()) {
-    task.image = task.action->image;
+    task.image = Replaced(task.action->image, context);
   } else if (!deployment.image_name.has_value()) {
     return;
   } else if (task.action->docker_url.has_value()) {
@@ -116,6 +152,11 @@ Task PlanTask(const Service& service, const Job& job, const Action& action,
   PlanHostAndTokenVolumes(task, context);
   PlanDevices(task, context);
   task.patches = PlanPatches(task, context.system);
+  if (!context.images.empty() || !context.system.images.empty()) {
+    for (Node& patch : task.patches) patch = WithImagesReplaced(patch, context);
+  }
+  task.args = action.args;
+  task.has_texts_to_fill = HasTextsToFill(task);
   return task;
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "compiler/plan/placement.h"
 
 namespace tronc {
@@ -80,6 +81,9 @@ struct Task : Orchestration {
   Node runtime_class;
   Node scheduler_name;
   std::vector<Node> patches;  // Each `pod` that applies, in order.
+  Node args;
+  // Whether a list, a variable's value or a patch has braces for FillTexts to look at.
+  bool has_texts_to_fill = false;
 
   // The rest is only for a Spark driver.
   // From each setting's name to its text, in order. Not intact if one of them has a fault.
@@ -97,10 +101,19 @@ struct PlanContext {
   Findings& findings;
   const Matcher* matcher = nullptr;           // Knows the cluster's NodePools.
   std::span<const string_view> closed_pools;  // No advice names them.
+  std::span<const Entry> images;              // Replace those of the system config's `images`.
 };
 
 Task PlanTask(const Service& service, const Job& job, const Action& action,
               const PlanContext& context);
+
+// texts.cc: under the `kubernetes` profile, variables also stand outside a shell command.
+using Fill = absl::FunctionRef<std::string(const CommandPart&)>;
+bool HasTextsToFill(const Task& task);
+// The task with what `fill` gives in place of each of those.
+Task FillTexts(const Task& task, Fill fill, Arena& arena);
+// Those of its command and all its other texts.
+CommandParts VariablesOf(const Task& task);
 
 // The steps of PlanTask, a file each.
 void PlanEnvironment(Task& task, const PlanContext& context);

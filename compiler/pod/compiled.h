@@ -6,6 +6,7 @@
 
 #include "compiler/judge/judge.h"
 #include "compiler/plan/task.h"
+#include "compiler/pod/pod.h"
 
 namespace tronc {
 
@@ -29,6 +30,7 @@ struct CompiledAction {
 struct CompiledJob {
   const Job* job = nullptr;
   std::vector<CompiledAction> actions;  // The selected ones.
+  const Run* run = nullptr;             // The goal's, in the job's namespace.
 };
 
 }  // namespace tronc

@@ -14,8 +14,8 @@ namespace {
 // The shell would run the first, and take the rest for its own $0 and $1.
 void CheckShellArguments(const Node& container, const Task& task, Findings& findings) {
   const Node& args = container["args"];
-  if (container["command"].origin() || !container["command"].is_list() || args.size() == 1 ||
-      args.invalid())
+  if (!task.command.is_string() || container["command"].origin() ||
+      !container["command"].is_list() || args.size() == 1 || args.invalid())
     return;
   Origin origin = args.origin();
   for (const Node& patch : task.patches) origin = origin.Or(MainContainer(patch).KeyOrigin("args"));
@@ -61,6 +61,20 @@ bool HasIntactNeeds(const Node& spec, const Node& before) {
   });
 }
 
+// A patch may call the action's container by its own name.
+Node WithMainNamed(const Node& patch, const Task& task, Arena& arena) {
+  const Node& own = task.action->container_name;
+  const Entry* containers = patch["spec"].Find("containers");
+  if (!own.has_value() || containers == nullptr || !containers->value.is_list()) return patch;
+  const Node renamed = arena.ListOf(containers->value.items(), [&](const Node& one) {
+    return one["name"] == own ? arena.With(one, {{"name", Node("main", one["name"].origin())}})
+                              : one;
+  });
+  return arena.With(
+      patch, {{"spec", arena.With(patch["spec"],
+                                  {{containers->key, renamed.At(containers->value.origin())}})}});
+}
+
 bool Holds(const Node& tree, const Node& value) {
   const auto holds = [&](const Node& inner) { return Holds(inner, value); };
   return tree.origin() == value.origin() || std::ranges::any_of(tree.items(), holds) ||
@@ -75,7 +89,7 @@ Node ApplyPatches(const Node& pod, const Task& task, Arena& arena, Findings& fin
   bool intact = true;
   for (const Node& patch : task.patches) {
     CheckSelectorsKept(patched, patch, task, findings);
-    const Node merged = MergePatch(patched, patch, arena, findings);
+    const Node merged = MergePatch(patched, WithMainNamed(patch, task, arena), arena, findings);
     const bool has_main = MainContainer(merged).is_map();
     if (!has_main && patch.intact()) {
       findings

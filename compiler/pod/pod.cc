@@ -5,6 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "compiler/plan/names.h"
+#include "compiler/pod/patches.h"
 #include "compiler/pod/restricted.h"
 #include "schema/base/text.h"
 #include "schema/kube/names.h"
@@ -44,7 +45,21 @@ Node BuildPodContext(const Task& task, Arena& arena) {
   return arena.With(base, {{"fsGroup", task.service->profile->IfPaasta(65534)}}).UnlessEmpty();
 }
 
-Node BuildLimits(const Task& task, Arena& arena) {
+Node BuildEnvFrom(const Node& sources, Arena& arena) {
+  return arena
+      .ListOf(sources.items(),
+              [&](const Node& source) {
+                const Node reference =
+                    arena.Map({{"name", source["secret"].Or(source["config_map"])},
+                               {"optional", source["optional"]}});
+                return arena.Map(
+                    {{"prefix", source["prefix"]},
+                     {source["secret"].absent() ? "configMapRef" : "secretRef", reference}});
+              })
+      .UnlessEmpty();
+}
+
+Node BuildResources(const Task& task, Arena& arena) {
   const auto mebibytes = [&](const Node& size) {
     return size.is_number() ? arena.Text(PlainDecimal(size), "Mi").At(size.origin()) : Node();
   };
@@ -56,7 +71,10 @@ Node BuildLimits(const Task& task, Arena& arena) {
   };
   for (const auto& [resource, count] : task.devices)
     limits.push_back({resource, arena.Text(PythonText(count)).At(count.origin())});
-  return arena.Map(limits);
+  const Node& own = task.action->resources;
+  if (!own.is_map()) return arena.Map({{"limits", arena.Map(limits)}});
+  SetEntries(limits, own["limits"].entries());
+  return arena.With(own, {{"limits", arena.Map(limits).UnlessEmpty()}}).UnlessEmpty();
 }
 
 Node BuildEnv(const Task& task, const Node& run_number, Arena& arena) {
@@ -102,10 +120,10 @@ Node BuildPorts(const Task& task, Arena& arena) {
   });
 }
 
-Node RenderCommand(const Task& task, const Run& run, Arena& arena) {
+Node RenderCommand(const Task& task, Fill fill, Arena& arena) {
   if (task.parsed_command == nullptr) return task.command;
   std::string text;
-  for (const CommandPart& part : *task.parsed_command) text += RenderPart(part, task, run);
+  for (const CommandPart& part : *task.parsed_command) text += fill(part);
   return arena.Text(text).At(task.command.origin());
 }
 
@@ -183,7 +201,11 @@ std::string RenderPart(const CommandPart& part, const Task& task, const Run& run
   }
 }
 
-Node BuildPod(const Task& task, const Run& run, Arena& arena, Findings& findings) {
+namespace {
+
+Node BuildUnpatchedPod(const Task& task, const Run& run, Fill fill, Arena& arena,
+                       Findings& findings) {
+  const bool has_shell = !task.command.is_list() && !task.command.absent();
   static constexpr std::array<Node, 2> kShell = {"/bin/sh", "-c"};
   const Node run_number = arena.Text(run.number);
   const PodVolumes volumes = BuildVolumes(task, arena, findings);
@@ -191,11 +213,12 @@ Node BuildPod(const Task& task, const Run& run, Arena& arena, Findings& findings
       {"name", "main"},
       // Only a compilation needs the image, and CheckImage stops any that lacks one.
       {"image", task.image.UnlessEmpty().Or(Node::Invalid({}))},
-      {"command", Node::List(kShell)},
-      {"args", arena.List({RenderCommand(task, run, arena)})},
+      {"command", has_shell ? Node::List(kShell) : task.command},
+      {"args", has_shell ? arena.List({RenderCommand(task, fill, arena)}) : task.args},
       {"env", BuildEnv(task, run_number, arena)},
+      {"envFrom", BuildEnvFrom(task.action->env_from, arena)},
       {"ports", BuildPorts(task, arena).UnlessEmpty()},
-      {"resources", arena.Map({{"limits", BuildLimits(task, arena)}})},
+      {"resources", BuildResources(task, arena)},
       {"securityContext", BuildContainerContext(task, arena)},
       {"volumeMounts", volumes.mounts.UnlessEmpty()},
   });
@@ -218,6 +241,34 @@ Node BuildPod(const Task& task, const Run& run, Arena& arena, Findings& findings
                     {"kind", "Pod"},
                     {"metadata", BuildMetadata(task, run, run_number, arena, findings)},
                     {"spec", spec}});
+}
+
+Node BuildFilledPod(const Task& task, const Run& run, Fill fill, Arena& arena, Findings& findings) {
+  if (!task.has_texts_to_fill)
+    return ApplyPatches(BuildUnpatchedPod(task, run, fill, arena, findings), task, arena, findings);
+  const Task filled = FillTexts(task, fill, arena);
+  return ApplyPatches(BuildUnpatchedPod(filled, run, fill, arena, findings), filled, arena,
+                      findings);
+}
+
+}  // namespace
+
+Node BuildPod(const Task& task, const Run& run, Arena& arena, Findings& findings) {
+  return BuildFilledPod(
+      task, run, [&](const CommandPart& part) { return RenderPart(part, task, run); }, arena,
+      findings);
+}
+
+Node BuildOpenPod(const Task& task, const Run& run, Fill fill, Arena& arena) {
+  Findings told_already;
+  return BuildFilledPod(task, run, fill, arena, told_already);
+}
+
+Node WithContainerName(const Node& pod, const Task& task, Arena& arena) {
+  const Node& name = task.action->container_name;
+  return name.has_value()
+             ? WithMainContainer(pod, arena.With(MainContainer(pod), {{"name", name}}), arena)
+             : pod;
 }
 
 }  // namespace tronc

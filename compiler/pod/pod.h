@@ -25,7 +25,12 @@ inline int64_t RunNumberAt(absl::Time time) { return absl::ToUnixSeconds(time) /
 // A DNS label for a run that has a stamp. Only the id is cut, so no two runs of it share a name.
 std::string StampedName(string_view id, const Run& run, size_t longest);
 
+// With its patches.
 Node BuildPod(const Task& task, const Run& run, Arena& arena, Findings& findings);
+// The same with what `fill` gives for each variable, for a controller to fill in later.
+Node BuildOpenPod(const Task& task, const Run& run, Fill fill, Arena& arena);
+// The container that is `main` here has its own name in what is written.
+Node WithContainerName(const Node& pod, const Task& task, Arena& arena);
 
 inline bool IsMainContainer(const Node& container) { return container["name"].text() == "main"; }
 // A patch may put other containers before it. Absent if there is none.

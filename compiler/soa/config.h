@@ -4,6 +4,7 @@
 
 #include "compiler/soa/key_traits.h"
 #include "schema/shape/table.h"
+#include "system_config/profile.h"
 
 namespace tronc {
 
@@ -25,6 +26,11 @@ struct JobConfig {
   Node max_runtime;
   Node expected_runtime;
   Node pod;
+
+  // Only under the `kubernetes` profile.
+  Node object_name;
+  Node kube_namespace;
+  Node cronjob_patch;
 };
 
 // The keys of an action that say what to run and when, whatever runs it.
@@ -81,12 +87,25 @@ struct ActionConfig : Orchestration {
   Node spark_args;
   Node mrjob;
   Node force_spark_resource_configs;
+
+  // Only under the `kubernetes` profile.
+  Node args;
+  Node resources;
+  Node env_from;
+  Node container_name;
+  Node job_patch;
 };
 
 const Table<JobConfig, KeyTraits>& JobTable();
 const Table<ActionConfig, KeyTraits>& ActionTable();
-// A whole tron file: jobs, and templates under keys that start with `_`.
-Shape TronFileShape();
+// plain_tables.cc: the same for PaaSTA, and with more and wider keys for a plain cluster.
+const Table<JobConfig, KeyTraits>& JobTable(const Profile& profile);
+const Table<ActionConfig, KeyTraits>& ActionTable(const Profile& profile);
+// What an editor offers and the reference lists. A plain cluster's have none of PaaSTA's own keys.
+Shape OfferedJobShape(const Profile& profile);
+Shape OfferedActionShape(const Profile& profile);
+// Whether, under the `kubernetes` profile, this key of a job is only a default for its actions.
+bool IsActionDefault(string_view key);
 const Shape& MonitoringShape();
 Shape SparkArgsShape();
 

@@ -113,6 +113,4 @@ const Table<JobConfig, KeyTraits>& JobTable() {
   return kTable;
 }
 
-Shape TronFileShape() { return shapes::MapOf(JobTable().shape()); }
-
 }  // namespace tronc

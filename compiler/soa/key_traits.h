@@ -45,6 +45,9 @@ enum class Feature : uint8_t {
   kJitter,
   kOddDeadline,
   kIgnoredDeadline,
+  kJobPatch,
+  kCronJobPatch,
+  kContainerName,
 };
 
 // How PaaSTA and Tron treat a key that tronc obeys.

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "compiler/kube/workload_rules.h"
 #include "compiler/soa/dependencies.h"
 #include "compiler/soa/deployment.h"
+#include "compiler/soa/layers.h"
 #include "schema/base/text.h"
 #include "schema/io/limits.h"
 #include "schema/io/reader.h"
@@ -18,6 +21,13 @@ Executor ExecutorNamed(string_view name) {
   return name == "spark" ? Executor::kSpark : Executor::kKubernetes;
 }
 
+// Tron's own forms start with a word, or with a number and a word, as in `2nd monday`.
+bool IsCronLine(string_view schedule) {
+  const string_view first = schedule.substr(0, schedule.find_first_of(" \t"));
+  return absl::StartsWith(first, "@") ||
+         (!first.empty() && std::ranges::none_of(first, absl::ascii_isalpha));
+}
+
 class Resolver {
  public:
   Resolver(const FileSelection& selection, const ResolveContext& context, Service& service)
@@ -25,7 +35,8 @@ class Resolver {
         context_(context),
         arena_(context.arena),
         findings_(context.findings),
-        service_(service) {}
+        service_(service),
+        profile_(*service.profile) {}
 
   void ResolveJobs() {
     static const Shape kOpenMapping = shapes::Object({}).Open();
@@ -35,7 +46,9 @@ class Resolver {
     service_.metadata = ReadServiceMetadata(context_.files, service_.name.text(), findings_);
     service_.monitoring =
         context_.files.Read(service_.name.text(), "monitoring.yaml", kOpenMapping, findings_);
-    for (const Entry& entry : service_.file.entries()) {
+    for (Entry entry : service_.file.entries()) {
+      if (!profile_.paasta && !IsTemplate(entry.key))
+        entry.value = ExpandJob(entry.key, entry.value, context_.system.defaults, arena_);
       if (!entry.key.is_string()) {
         findings_
             .Report(Rule::kWrongType, entry.key.origin(), "a job's name must be a string, not ",
@@ -77,22 +90,33 @@ class Resolver {
     return own.invalid() ? own : arena_.Map(merged);
   }
 
+  void ResolveSchedule(Job& job) {
+    Findings findings;
+    const Findings::Scope scope(findings, job.subject, job.name.origin());
+    if (!profile_.paasta && IsCronLine(job.schedule.text())) {
+      Refusals refusals(findings);
+      job.cron_line = job.schedule;
+      job.times = ReadCronSchedule(job.schedule, refusals);
+      AdviseOnSchedule(job.schedule, {}, "time_zone", findings);
+    } else {
+      job.times = ReadSchedule(job.schedule, findings);
+    }
+    if (job.enabled.is_false())
+      findings.RemoveIf([](const Finding& one) { return one.rule == Rule::kNeverRuns; });
+    findings_.Append(std::move(findings));
+    job.zone = ReadTimeZone(job.time_zone, findings_).value_or(service_.master.zone);
+  }
+
   void ResolveJob(const Entry& entry, Job& job) {
     job.name = entry.key;
     job.written = entry.value;
     job.id = arena_.Text(service_.name.text(), ".", job.name.text()).text();
     job.subject = {service_.subject.service, std::string(job.name.text())};
     const Findings::Scope scope(findings_, job.subject, job.name.origin());
-    JobTable().Decode(entry, job, arena_, findings_);
+    JobTable(profile_).Decode(entry, job, arena_, findings_);
     job.cost_owner = job.cost_owner.Or(service_.metadata["cost_owner"]);
     job.monitoring = MergeMonitoring(job.monitoring);
-    Findings about_schedule;
-    const Findings::Scope same_scope(about_schedule, job.subject, job.name.origin());
-    job.times = ReadSchedule(job.schedule, about_schedule);
-    if (job.enabled.is_false())
-      about_schedule.RemoveIf([](const Finding& one) { return one.rule == Rule::kNeverRuns; });
-    findings_.Append(std::move(about_schedule));
-    job.zone = ReadTimeZone(job.time_zone, findings_).value_or(service_.master.zone);
+    ResolveSchedule(job);
 
     job.actions.reserve(job.written_actions.size() + (job.cleanup_action.absent() ? 0 : 1));
     for (const Entry& action : job.written_actions.entries()) AddAction(action, false, job);
@@ -128,10 +152,12 @@ class Resolver {
     Findings unwanted;
     Findings& findings = action.selected ? findings_ : unwanted;
     const Findings::Scope scope(findings, action.subject, action.name.origin());
-    ActionTable().Decode(WithoutUncheckedKeys(entry, action.runs_on), action, arena_, findings);
+    ActionTable(profile_).Decode(WithoutUncheckedKeys(entry, action.runs_on), action, arena_,
+                                 findings);
     Inherit(job, action);
     if (!action.selected) return;
-    action.parsed_command = ParseCommand(action.command, service_.master.context, findings_);
+    if (!action.command.is_list())
+      action.parsed_command = ParseCommand(action.command, service_.master.context, findings_);
     ResolveDeployment(service_, context_, action);
   }
 
@@ -150,8 +176,7 @@ class Resolver {
         action.*row.member = (action.*row.member).Or(job.*JobTable().FindRow(row.key)->member);
     }
     const SystemConfig& system = context_.system;
-    // Kubernetes sets no such limit, and one evicts a pod that writes more.
-    if (system.plain() && action.written["disk"].absent()) action.disk = {};
+    if (!action.resources.absent()) action.cpus = action.mem = action.disk = {};
 
     if (action.runs_on == Executor::kSpark) {
       action.executor_pool =
@@ -168,6 +193,7 @@ class Resolver {
   Arena& arena_;
   Findings& findings_;
   Service& service_;
+  const Profile& profile_;
 };
 
 Node LimitActions(const Node& file, Findings& findings) {
@@ -189,10 +215,12 @@ Node LimitActions(const Node& file, Findings& findings) {
 
 bool IsTemplate(const Node& key) { return absl::StartsWith(key.text(), "_"); }
 
-Node ReadTronFile(ServiceFiles& files, string_view service, string_view cluster, Arena& arena,
-                  Findings& findings) {
-  return LimitActions(files.ReadUnshared(service, TronFileName(cluster), arena, findings),
-                      findings);
+Node ReadTronFile(ServiceFiles& files, string_view service, string_view cluster,
+                  const Profile& profile, Arena& arena, Findings& findings) {
+  Node file = files.ReadUnshared(service, TronFileName(cluster), arena, findings);
+  if (!profile.paasta)
+    file = OverlayJobs(files.ReadUnshared(service, kSharedTronFile, arena, findings), file, arena);
+  return LimitActions(file, findings);
 }
 
 Service ResolveService(const TronFile& file, const FileSelection& selection,
@@ -200,8 +228,8 @@ Service ResolveService(const TronFile& file, const FileSelection& selection,
   Findings& findings = context.findings;
   const Subject subject{file.service};
   const Findings::Scope scope(findings, subject, {});
-  const Node root =
-      ReadTronFile(context.files, file.service, file.cluster, context.arena, findings);
+  const Node root = ReadTronFile(context.files, file.service, file.cluster,
+                                 context.system.conventions(), context.arena, findings);
   Service service{.name = Node(file.service, {root.origin().file}),
                   .subject = subject,
                   .cluster = file.cluster,

@@ -23,8 +23,8 @@ struct ResolveContext {
   Findings& findings;
 };
 
-Node ReadTronFile(ServiceFiles& files, string_view service, string_view cluster, Arena& arena,
-                  Findings& findings);
+Node ReadTronFile(ServiceFiles& files, string_view service, string_view cluster,
+                  const Profile& profile, Arena& arena, Findings& findings);
 // Whether a top-level key holds a template, and no job.
 bool IsTemplate(const Node& key);
 

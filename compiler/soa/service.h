@@ -54,6 +54,7 @@ struct Job : JobConfig {
   Subject subject;
   std::optional<Schedule> times;
   TimeZone zone;
+  Node cron_line;               // The schedule, if it is in Kubernetes' dialect.
   std::vector<Action> actions;  // The cleanup action is last.
 };
 

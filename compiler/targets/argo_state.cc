@@ -60,12 +60,16 @@ void CheckEvent(const EventName& event, const Job& job, const Node& written, Fin
   }
 }
 
-bool AsksLastSuccess(const Job& job) {
-  return std::ranges::any_of(job.actions, [](const Action& action) {
-    return action.parsed_command &&
-           std::ranges::count(*action.parsed_command, CommandPart::Kind::kLastSuccess,
-                              &CommandPart::kind) > 0;
-  });
+bool AsksLastSuccess(const CompiledJob& job) {
+  const auto asks = [](const CommandParts& parts) {
+    return std::ranges::count(parts, CommandPart::Kind::kLastSuccess, &CommandPart::kind) > 0;
+  };
+  // `--start-at` may have left out the action that asks.
+  return std::ranges::any_of(
+             job.actions, [&](const CompiledAction& one) { return asks(VariablesOf(one.task)); }) ||
+         std::ranges::any_of(job.job->actions, [&](const Action& one) {
+           return one.parsed_command && asks(*one.parsed_command);
+         });
 }
 
 // Waiter and publisher each own the fields that they write, so it does not matter which is first.
@@ -174,7 +178,7 @@ Node StateSteps::Publish(const Task& task) {
 }
 
 Node StateSteps::RecordSuccess() {
-  if (!AsksLastSuccess(*job_.job)) return {};
+  if (!AsksLastSuccess(job_)) return {};
   records_ = true;
   // The backfill of an old day does not move it back.
   const Node when = emission_.arena.Text("{{=workflow.status == 'Succeeded' && ", values_.Seconds(),
@@ -226,7 +230,7 @@ void StateSteps::EmitSupport() const {
 
 void EmitLastSuccess(const CompiledJob& job, const Emission& emission) {
   const std::optional<absl::Time>& time = emission.run.last_success;
-  if (!time || !AsksLastSuccess(*job.job)) return;
+  if (!time || !AsksLastSuccess(job)) return;
   Arena& arena = emission.arena;
   const Node metadata = arena.Map({{"name", arena.Text(LastSuccessName(*job.job))},
                                    {"namespace", emission.run.kube_namespace},

@@ -75,8 +75,12 @@ Node WithoutBraces(const Node& container, Arena& arena) {
       container, {{"command", arena.ListOf(container["command"].items(), hide).UnlessEmpty()},
                   {"args", arena.ListOf(container["args"].items(), hide).UnlessEmpty()},
                   {"env", arena.ListOf(container["env"].items(), hide_value).UnlessEmpty()}});
-  return hidden ? WithVariablesFirst(changed, {Variable("TRONC_BRACE", "{", arena)}, arena)
-                : container;
+  if (!hidden) return container;
+  const bool before_tag = absl::StrContains(CompactJson(changed), "$(TRONC_BRACE)\\u0000");
+  return WithVariablesFirst(changed,
+                            {Variable("TRONC_BRACE", "{", arena),
+                             before_tag ? Variable("TRONC_NOTHING", "", arena) : Node()},
+                            arena);
 }
 
 // Argo moves arguments that are this long to a file, where Kubernetes does not expand them.
@@ -133,39 +137,40 @@ Node RetryStrategy(const Task& task, Arena& arena) {
         delay > 0 ? arena.Map({{"duration", arena.Text(delay.value_or(0), "s")}}) : Node()}});
 }
 
-// Its command has a place for each value of the run.
-Node OpenContainer(const CompiledAction& action, RunValues& values, Arena& arena) {
+// The pod with a place for each value of the run.
+Node OpenPod(const CompiledAction& action, RunValues& values, const Emission& emission) {
+  Arena& arena = emission.arena;
   const Task& task = action.task;
-  Node main = MainContainer(action.pod);
-  if (!HasPatchedCommand(main, task)) main = WithScript(main, WaitOnTermScript(task), arena);
-  if (task.parsed_command == nullptr || !main["args"].is_list() || IsFromPatch(main["args"], task))
-    return main;
-  return arena.With(
-      main, {{"args", arena.List({arena.Text(values.Command(task)).At(task.command.origin())})}});
+  const Node pod = BuildOpenPod(
+      task, emission.run, [&](const CommandPart& part) { return values.Render(part, task); },
+      arena);
+  const Node& main = MainContainer(pod);
+  return HasPatchedCommand(main, task)
+             ? pod
+             : WithMainContainer(pod, WithScript(main, WaitOnTermScript(task), arena), arena);
 }
 
 // Puts in tronc's own tags, now that the user's braces are hidden.
-Node WithTags(const Node& container, const Node& run_number, Arena& arena) {
+Node WithTags(const Node& step, Arena& arena) {
   // A brace of the user's would join the tag after it, so an empty variable stands between them.
   const std::string after_brace = absl::StrCat("$(TRONC_BRACE)", kTagStart.substr(1));
-  bool parted = false;
-  const Node args = arena.ListOf(container["args"].items(), [&](const Node& word) {
-    parted = parted || absl::StrContains(word.text(), after_brace);
-    return arena
-        .Text(absl::StrReplaceAll(word.text(), {{after_brace, "$(TRONC_NOTHING){{"},
-                                                {kTagStart, "{{"},
-                                                {kTagEnd, "}}"},
-                                                {kTagOpening, "("},
-                                                {kTagClosing, ")"}}))
-        .At(word.origin());
+  return arena.MapTexts(step, [&](const Node& word) {
+    if (!absl::StrContains(word.text(), '\0')) return word;
+    return arena.Text(absl::StrReplaceAll(word.text(), {{after_brace, "$(TRONC_NOTHING){{"},
+                                                        {kTagStart, "{{"},
+                                                        {kTagEnd, "}}"},
+                                                        {kTagOpening, "("},
+                                                        {kTagClosing, ")"}}));
   });
+}
+
+Node WithRunNumber(const Node& container, const Node& number, Arena& arena) {
   const Node env = arena.ListOf(container["env"].items(), [&](const Node& variable) {
     const bool is_number =
         variable["name"].text() == "TRON_RUN_NUM" && variable["value"].has_value();
-    return is_number ? arena.With(variable, {{"value", run_number}}) : variable;
+    return is_number ? arena.With(variable, {{"value", number}}) : variable;
   });
-  return WithVariablesFirst(arena.With(container, {{"args", args.UnlessEmpty()}, {"env", env}}),
-                            {parted ? Variable("TRONC_NOTHING", "", arena) : Node()}, arena);
+  return arena.With(container, {{"env", env}});
 }
 
 }  // namespace
@@ -184,7 +189,7 @@ Node BuildArgoStep(const CompiledAction& action, const Node& name, RunValues& va
                    const Emission& emission) {
   Arena& arena = emission.arena;
   const Task& task = action.task;
-  const Node pod = WithMainContainer(action.pod, OpenContainer(action, values, arena), arena);
+  const Node pod = OpenPod(action, values, emission);
   const Node spec = UntaggedSpec(pod, emission);
   const Node sidecars = arena.ListOf(spec["containers"].items(), [](const Node& one) {
     return IsMainContainer(one) ? Node() : one;
@@ -200,12 +205,12 @@ Node BuildArgoStep(const CompiledAction& action, const Node& name, RunValues& va
        arena.Map({{"labels", labels}, {"annotations", pod["metadata"]["annotations"]}})},
       {"retryStrategy", RetryStrategy(task, arena)},
       {"activeDeadlineSeconds", deadline.absent() ? deadline : arena.Text(deadline.integer())},
-      {"container", WithTags(MainContainer(arena.Map({{"spec", spec}})), number, arena)},
+      {"container", WithRunNumber(MainContainer(arena.Map({{"spec", spec}})), number, arena)},
       {"sidecars", sidecars.UnlessEmpty()},
       {"podSpecPatch", PodSpecPatch(spec, ExecutorPatch(action, arena), arena)},
   };
   for (const string_view key : kTemplateFields) SetEntry(step, {key, spec[key]});
-  return arena.Map(step);
+  return WithTags(arena.Map(step), arena);
 }
 
 }  // namespace tronc

@@ -11,9 +11,12 @@
 namespace tronc {
 namespace {
 
-constexpr std::array kArgoLimits = {kNoSsh,    kNoAllNodes,    kTwoHistories, kNoJitter,
-                                    kNoAlerts, kNoOddDeadline, kNewDeadline};
-constexpr std::array kWorkflowLimits = {kNoSsh, kNoAllNodes, kNoOddDeadline, kNewDeadline};
+constexpr std::array kArgoLimits = {kNoSsh,          kNoAllNodes,     kTwoHistories, kNoJitter,
+                                    kNoAlerts,       kNoOddDeadline,  kNewDeadline,  kNoJobPatch,
+                                    kNoCronJobPatch, kNoContainerName};
+constexpr std::array kWorkflowLimits = {kNoJobPatch, kRunLacksCronJobPatch, kNoContainerName,
+                                        kNoSsh,      kNoAllNodes,           kNoOddDeadline,
+                                        kNewDeadline};
 
 // Runs that may not overlap take turns, scheduled or not. Argo gives the lock to the highest
 // priority that waits, and among equals to the oldest.
@@ -34,7 +37,6 @@ void Emit(const char* kind, const Node& metadata, const Node& spec, const Job& j
 }
 
 void EmitCronWorkflow(const CompiledJob& compiled, const Emission& emission) {
-  constexpr size_t kLongestWorkflowName = 52;
   // Without a deadline, Argo loses a run that comes due while its controller is down.
   constexpr int kLatestStart = 6 * 3600;
   constexpr int kLatestUnqueuedStart = 60;
@@ -57,9 +59,7 @@ void EmitCronWorkflow(const CompiledJob& compiled, const Emission& emission) {
       {"workflowSpec", WithTurns(workflow, job, {}, arena)},
   });
   EmitLastSuccess(compiled, emission);
-  Emit("CronWorkflow",
-       WorkloadMetadata(job.id, kLongestWorkflowName, job, JobLabels(emission), emission), spec,
-       job, emission);
+  Emit("CronWorkflow", ScheduleMetadata(job, emission), spec, job, emission);
 }
 
 void EmitWorkflow(const CompiledJob& compiled, const Emission& emission) {

@@ -106,28 +106,20 @@ std::string RunValues::NumberParameter(int64_t offset) {
                                 offset == 0 ? "" : absl::StrCat(" + ", offset)));
 }
 
-std::string RunValues::Command(const Task& task) {
+std::string RunValues::Render(const CommandPart& part, const Task& task) {
   using Kind = CommandPart::Kind;
   const auto tag = [](string_view inside) {
     return absl::StrCat(
         kTagStart, absl::StrReplaceAll(inside, {{"(", kTagOpening}, {")", kTagClosing}}), kTagEnd);
   };
-  std::string text;
-  for (const CommandPart& part : *task.parsed_command) {
-    if (part.kind == Kind::kCleanupStatus && task.cleanup) {
-      text += tag("=workflow.status == 'Succeeded' ? 'SUCCESS' : 'FAILURE'");
-    } else if (!scheduled()) {
-      text += RenderPart(part, task, *run_);
-    } else if (part.date != nullptr) {
-      text += tag(DateTag(part));
-    } else if (part.kind == Kind::kRunId) {
-      absl::StrAppend(&text, job_.id, ".", tag(NumberParameter(part.offset)));
-    } else {
-      text += part.kind == Kind::kManual ? tag(Parameter("manual", IsManual()))
-                                         : RenderPart(part, task, {});
-    }
-  }
-  return text;
+  if (part.kind == Kind::kCleanupStatus && task.cleanup)
+    return tag("=workflow.status == 'Succeeded' ? 'SUCCESS' : 'FAILURE'");
+  if (!scheduled()) return RenderPart(part, task, *run_);
+  if (part.date != nullptr) return tag(DateTag(part));
+  if (part.kind == Kind::kRunId)
+    return absl::StrCat(job_.id, ".", tag(NumberParameter(part.offset)));
+  return part.kind == Kind::kManual ? tag(Parameter("manual", IsManual()))
+                                    : RenderPart(part, task, {});
 }
 
 std::string RunValues::InEvent(const CommandPart& part) {

@@ -24,8 +24,8 @@ class RunValues {
 
   bool scheduled() const { return run_ == nullptr; }
 
-  // The action's command, with tags between kTagStart and kTagEnd.
-  std::string Command(const Task& task);
+  // A piece of a command or another text, with any tag between kTagStart and kTagEnd.
+  std::string Render(const CommandPart& part, const Task& task);
   // The rest give text with tags as Argo reads them.
   // Of a date, of `{runid}`, or of `{runid-1}`, which is the run that was due before.
   std::string InEvent(const CommandPart& part);

@@ -3,6 +3,7 @@
 
 #include "compiler/plan/features.h"
 #include "compiler/targets/cron_schedule.h"
+#include "compiler/targets/scheduled_pod.h"
 #include "compiler/targets/target.h"
 
 namespace tronc {
@@ -22,7 +23,7 @@ const Target& ChooseController(const CompiledJob& compiled, const Service& servi
       job.actions.size() > 1 || std::ranges::any_of(FindFeatureUses(service, job), OnlyArgoKeeps) ||
       std::ranges::any_of(compiled.actions, [](const CompiledAction& action) {
         return std::ranges::any_of(FindFeatureUses(action.task), OnlyArgoKeeps) ||
-               !CronJobKeepsTimes(action.task);
+               !CronJobKeepsTimes(action.task) || !CronJobCanFill(action);
       });
   return needs_argo ? kArgoTarget : kCronJobTarget;
 }

@@ -120,19 +120,22 @@ bool IsUpsetByClockChange(const Task& task) {
 }  // namespace
 
 bool ReadsWallClock(const Task& task) {
-  return task.parsed_command != nullptr &&
-         std::ranges::any_of(*task.parsed_command, [](const CommandPart& part) {
-           return part.date != nullptr && part.date->unit != DateFormat::Unit::kSecond;
-         });
+  return std::ranges::any_of(VariablesOf(task), [](const CommandPart& part) {
+    return part.date != nullptr && part.date->unit != DateFormat::Unit::kSecond;
+  });
 }
 
 bool CronJobKeepsTimes(const Task& task) {
-  return !task.job->times || (BeyondCron(*task.job->times).empty() && !IsUpsetByClockChange(task));
+  // Whoever writes a CronJob's own schedule means what it does there.
+  return !task.job->times || task.job->cron_line.has_value() ||
+         (BeyondCron(*task.job->times).empty() && !IsUpsetByClockChange(task));
 }
 
 Node CronJobSchedule(const Task& task, const Emission& emission) {
   const Job& job = *task.job;
-  if (!job.times) return {};
+  // A CronJob needs a schedule even if it is only a model for `kubectl create job --from`.
+  if (job.schedule.absent()) return "0 0 31 2 *";
+  if (!job.times) return job.cron_line;
   if (const string_view what = BeyondCron(*job.times); !what.empty()) {
     emission.findings.Report(Rule::kCannotEmit, OriginOf(job), "a CronJob cannot express ", what)
         .Help("use --emit auto, or choose a time that cron can name");
@@ -145,11 +148,12 @@ Node CronJobSchedule(const Task& task, const Emission& emission) {
     finding->Label("Tron runs it once, but a CronJob may skip it or run it twice")
         .Help("use --emit auto, choose another hour, or set time_zone: UTC");
   }
-  return emission.arena.Text(CronLine(*job.times)).At(OriginOf(job));
+  return job.cron_line.Or(emission.arena.Text(CronLine(*job.times)).At(OriginOf(job)));
 }
 
 std::optional<int64_t> LongestGap(const Job& job) {
-  if (!job.times || FindClockEffects(*job.times, job.zone.rules).skips()) return std::nullopt;
+  if (!job.times || job.times->either_day || FindClockEffects(*job.times, job.zone.rules).skips())
+    return std::nullopt;
   constexpr int kMostIdleDays = 35;
   int idle = 0;
   int longest = 0;
@@ -176,12 +180,14 @@ std::string MinutesSinceLastDue(const Job& job) {
 }
 
 GuardedSchedule ArgoSchedule(const Job& job, Arena& arena) {
-  if (!job.times) return {};
+  // Argo's search for the next run needs a date that exists. It is suspended all the same.
+  if (!job.times) return {arena.List({job.cron_line.Or("0 0 29 2 *")})};
   const ClockEffects clock = FindClockEffects(*job.times, job.zone.rules);
   Schedule late = clock.into_next_day ? Schedule() : *job.times;
   late.hours = clock.late_hours;
   late.minutes = clock.late_minutes;
-  const std::string line = CronLine(*job.times);
+  const bool as_typed = job.cron_line.has_value() && !job.enabled.is_false();
+  const std::string line = as_typed ? std::string(job.cron_line.text()) : CronLine(*job.times);
   return {arena.List({arena.Text(job.enabled.is_false() ? Respelt(line) : line).At(OriginOf(job)),
                       clock.skips() ? arena.Text(CronLine(late)).At(OriginOf(job)) : Node()}),
           Guard(*job.times, clock)};

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "compiler/targets/cron_schedule.h"
+#include "compiler/targets/object_patch.h"
 #include "compiler/targets/scheduled_pod.h"
 #include "compiler/targets/workload.h"
 
@@ -50,15 +51,15 @@ bool HasOneAction(const Job& job, Findings& findings) {
 }
 
 Node BuildCronJob(const CompiledAction& action, const Node& schedule, const Emission& emission) {
-  constexpr size_t kLongestCronJobName = 52;
-
   Arena& arena = emission.arena;
   const Job& job = *action.task.job;
-  const Node metadata =
-      WorkloadMetadata(job.id, kLongestCronJobName, job, JobLabels(emission), emission);
+  const Node metadata = ScheduleMetadata(job, emission);
   const Node pod = BuildScheduledPod(action, emission);
   const Recurrence recurrence = MapRecurrence(job, emission);
 
+  const Node job_template =
+      arena.Map({{"metadata", OwnerMetadata(job, metadata["labels"], emission)},
+                 {"spec", JobSpec(action.task, pod, emission)}});
   const Node spec = arena.Map({
       {"schedule", schedule},
       {"timeZone", recurrence.time_zone},
@@ -67,15 +68,19 @@ Node BuildCronJob(const CompiledAction& action, const Node& schedule, const Emis
       {"startingDeadlineSeconds", LatestStart(job)},
       {"successfulJobsHistoryLimit", recurrence.history},
       {"failedJobsHistoryLimit", recurrence.history},
-      {"jobTemplate", arena.Map({{"metadata", OwnerMetadata(job, metadata["labels"], emission)},
-                                 {"spec", JobSpec(action.task, pod, emission)}})},
+      {"jobTemplate", ApplyJobPatch(job_template, action.task, emission)},
   });
-  return arena.Map(
-      {{"apiVersion", "batch/v1"}, {"kind", "CronJob"}, {"metadata", metadata}, {"spec", spec}});
+  const Node cron_job = ApplyCronJobPatch(arena.Map({{"apiVersion", "batch/v1"},
+                                                     {"kind", "CronJob"},
+                                                     {"metadata", metadata},
+                                                     {"spec", spec}}),
+                                          job, emission);
+  if (schedule.has_value()) CheckPatchedObject(cron_job, action.task, emission);
+  return cron_job;
 }
 
 void EmitCronJobs(const Emission& emission) {
-  for (const auto& [job, actions] : emission.jobs) {
+  for (const auto& [job, actions, run] : emission.jobs) {
     const Findings::Scope scope(emission.findings, job->subject, job->name.origin());
     const Node schedule = actions.empty() ? Node() : CronJobSchedule(actions[0].task, emission);
     if (!HasOneAction(*job, emission.findings) || actions.empty() || !actions[0].pod.has_value())

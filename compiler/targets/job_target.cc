@@ -3,6 +3,7 @@
 #include <array>
 
 #include "absl/strings/str_replace.h"
+#include "compiler/targets/object_patch.h"
 #include "compiler/targets/termination.h"
 #include "compiler/targets/workload.h"
 
@@ -10,6 +11,7 @@ namespace tronc {
 namespace {
 
 constexpr std::array kJobLimits = {kSshIsLeftOut,
+                                   kRunLacksCronJobPatch,
                                    kJobBackoff,
                                    kNoOddDeadline,
                                    kNewDeadline,
@@ -41,13 +43,23 @@ Node BuildJob(const CompiledAction& action, const Emission& emission) {
   Node pod = action.pod;
   if (const Node main = MainContainer(pod); !HasPatchedCommand(main, task))
     pod = WithMainContainer(pod, WithScript(main, ForwardTermScript(task, "\"$1\""), arena), arena);
-  if (!emission.run.stamp.empty() && !task.job->allow_overlap.is_true())
+  // The pods of one Job must not keep each other out.
+  if (!emission.run.stamp.empty() && !task.job->allow_overlap.is_true() &&
+      task.action->job_patch["spec"]["parallelism"].integer() <= 1)
     pod = WithTurnTaking(pod, task, arena);
-  return arena.Map(
-      {{"apiVersion", "batch/v1"},
-       {"kind", "Job"},
-       {"metadata", RunMetadata(task.id, *task.job, pod["metadata"]["labels"], emission)},
-       {"spec", JobSpec(task, PodTemplate(pod, {}, arena), emission)}});
+  const Node metadata = RunMetadata(task.id, *task.job, pod["metadata"]["labels"], emission);
+  const Node patched =
+      ApplyJobPatch(arena.Map({{"apiVersion", "batch/v1"},
+                               {"kind", "Job"},
+                               {"metadata", metadata},
+                               {"spec", JobSpec(task, PodTemplate(pod, {}, arena), emission)}}),
+                    task, emission);
+  const Node job = arena.With(
+      patched,
+      {{"metadata", arena.With(patched["metadata"], {{"name", metadata["name"]},
+                                                     {"namespace", metadata["namespace"]}})}});
+  CheckPatchedObject(job, task, emission);
+  return job;
 }
 
 void EmitJobs(const Emission& emission) {
@@ -116,6 +128,14 @@ Node JoinJobs(std::span<const Node> jobs, std::span<const Run> runs, const Task&
                    {"template", pod}})}});
 }
 
+// Whether its runs differ only in a shell command, and its Job is tronc's own.
+bool CanJoin(const CompiledAction& action) {
+  const Task& task = action.task;
+  return !HasPatchedCommand(MainContainer(action.pod), task) && !task.has_texts_to_fill &&
+         task.action->job_patch.absent() && task.action->container_name.absent() &&
+         action.pod["spec"]["restartPolicy"].text() == "Never";
+}
+
 void PutRunsInOrder(const Emission& emission, std::span<const Run> runs, size_t first) {
   const CompiledJob& job = emission.jobs.front();
   if (runs.size() < 2 || job.job->allow_overlap.is_true()) return;
@@ -125,19 +145,19 @@ void PutRunsInOrder(const Emission& emission, std::span<const Run> runs, size_t 
   for (const CompiledAction& action : job.actions) {
     if (!action.pod.has_value()) continue;
     const Task& task = action.task;
-    if (HasPatchedCommand(MainContainer(action.pod), task) ||
-        action.pod["spec"]["restartPolicy"].text() != "Never") {
-      emission.findings
-          .Report(Rule::kCannotEmit, task.name.origin(),
-                  "runs cannot take turns as Jobs when a patch sets the command or restartPolicy")
-          .Help("use --emit workflow, or submit one run at a time");
-      continue;
-    }
     std::vector<Node> jobs;
     for (const Object& one : each) {
       if (one.subject == task.subject) jobs.push_back(one.node);
     }
-    emission.objects.push_back({JoinJobs(jobs, runs, task, emission), task.subject});
+    if (CanJoin(action)) {
+      jobs = {JoinJobs(jobs, runs, task, emission)};
+    } else {
+      emission.findings
+          .Report(Rule::kInexactSetting, task.name.origin(),
+                  "the runs' Jobs are all made at once, and may start in any order")
+          .Help("if the order matters, use --emit workflow, or submit one run at a time");
+    }
+    for (const Node& one : jobs) emission.objects.push_back({one, task.subject});
   }
 }
 

@@ -28,7 +28,7 @@ void ReportUses(const Target& target, std::span<const FeatureUse> uses, Findings
 
 void CheckLimits(const Target& target, const Emission& emission) {
   Findings& findings = emission.findings;
-  for (const auto& [job, actions] : emission.jobs) {
+  for (const auto& [job, actions, run] : emission.jobs) {
     const Findings::Scope job_scope(findings, job->subject, job->name.origin());
     if (emission.together && target.whole_jobs &&
         !std::ranges::all_of(job->actions, &Action::selected)) {

@@ -35,6 +35,14 @@ inline constexpr Limit kNewDeadline{
     Feature::kIgnoredDeadline, Rule::kInexactSetting,
     "remove the key, or if the action should stop then, ignore this rule",
     "enforces an action's max_runtime, which Tron ignores"};
+inline constexpr Limit kNoJobPatch{Feature::kJobPatch, Rule::kLostSetting,
+                                   "only a Job or a CronJob can take this patch"};
+inline constexpr Limit kNoCronJobPatch{Feature::kCronJobPatch, Rule::kLostSetting,
+                                       "only a CronJob can take this patch"};
+inline constexpr Limit kRunLacksCronJobPatch{Feature::kCronJobPatch, Rule::kInexactSetting,
+                                             "one run has no CronJob, so the patch is left out"};
+inline constexpr Limit kNoContainerName{Feature::kContainerName, Rule::kInexactSetting,
+                                        "the container is named main"};
 inline constexpr Limit kJobBackoff{
     Feature::kRetryDelay, Rule::kInexactSetting,
     "a Job retries after 10 seconds, and doubles the wait each time; --emit argo keeps the delay"};

@@ -7,13 +7,16 @@
 namespace tronc {
 namespace {
 
-constexpr std::array kPodLimits = {kSshIsLeftOut};
+constexpr std::array kPodLimits = {
+    kSshIsLeftOut, kRunLacksCronJobPatch,
+    Limit{Feature::kJobPatch, Rule::kInexactSetting, "a Pod has no Job, so the patch is left out"}};
 
 void EmitPods(const Emission& emission) {
   for (const CompiledJob& job : emission.jobs) {
     if (emission.together) CheckAllCanStart(job, Rule::kInexactSetting, "Pods", emission.findings);
     for (const auto& [task, pod, pods] : job.actions) {
-      if (pod.has_value()) emission.objects.push_back({pod, task.subject});
+      if (pod.has_value())
+        emission.objects.push_back({WithContainerName(pod, task, emission.arena), task.subject});
     }
   }
 }

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <map>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "compiler/kube/process_rules.h"
-#include "compiler/pod/patches.h"
 #include "compiler/targets/cron_schedule.h"
 #include "compiler/targets/termination.h"
 #include "compiler/targets/workload.h"
+#include "schema/io/writer.h"
 #include "schema/tron/schedule_traps.h"
 
 namespace tronc {
@@ -40,8 +41,7 @@ done
 )sh";
 
 // Replacing markers, and not expanding variables, works inside any quotes of the command.
-constexpr string_view kFillScript = R"sh(tronc_command=$1
-tronc_fill() {
+constexpr string_view kFillScript = R"sh(tronc_fill() {
   while [ "${tronc_command#*"$1"}" != "$tronc_command" ]; do
     tronc_command=${tronc_command%%"$1"*}$tronc_value${tronc_command#*"$1"}
   done
@@ -98,106 +98,168 @@ std::string ValueScript(const CommandPart& part) {
                                    : "tronc_value=${tronc_manual:-false}";
 }
 
-// The start of a marker, which the rest of the command does not contain.
-std::string MarkerStart(const Task& task, const CommandParts& parts) {
-  std::string fixed;
-  for (const CommandPart& part : parts) {
-    if (!VariesByRun(part)) fixed += RenderPart(part, task, {});
+// The action's pod, with a marker such as `@[shortdate-1]` for each value of the run.
+class MarkedPod {
+ public:
+  MarkedPod(const CompiledAction& action, const Run& run, Arena& arena)
+      : task_(action.task), arena_(arena) {
+    const std::string whole = CompactJson(action.pod);
+    for (int n = 2; absl::StrContains(whole, start_); ++n) start_ = absl::StrCat("@", n, "[");
+    pod_ = BuildOpenPod(
+        task_, run, [this](const CommandPart& part) { return Mark(part); }, arena);
+    main_ = MainContainer(pod_);
+    has_shell_ = !HasPatchedCommand(main_, task_);
+    // Kubernetes would fill this in from the pod's own variable, which is set too late for that.
+    if (has_shell_)
+      main_ = arena.With(main_, {{"args", arena.MapTexts(main_["args"], [this](const Node& text) {
+                                    return MarkNumber(text);
+                                  })}});
   }
-  std::string start = "@[";
-  for (int n = 2; absl::StrContains(fixed, start); ++n) start = absl::StrCat("@", n, "[");
-  return start;
-}
 
-struct LateCommand {
-  std::string script;
-  std::string text;
-};
-
-LateCommand DeferCommand(const Task& task, const CommandParts& parts) {
-  const std::string start = MarkerStart(task, parts);
-  LateCommand late{std::string(kClockScript)};
-  std::map<std::string, const CommandPart*> markers;
-
-  for (const CommandPart& part : parts) {
-    if (!VariesByRun(part)) {
-      late.text += RenderPart(part, task, {});
-      continue;
+  // A variable that no script can reach. Null if there is none.
+  const CommandPart* Unreachable() const {
+    const Node env = arena_.ListOf(main_["env"].items(), [](const Node& one) {
+      return IsShellName(one["name"].text()) ? Node() : one;
+    });
+    const Node rest = arena_.With(main_, {{"command", {}}, {"args", {}}, {"env", env}});
+    // Nobody knows what the image's entry point is.
+    const std::string text =
+        CompactJson(main_["command"].empty() ? pod_ : WithMainContainer(pod_, rest, arena_));
+    for (const auto& [marker, part] : markers_) {
+      if (absl::StrContains(text, marker)) return &part;
     }
+    return nullptr;
+  }
+
+  Node Finish(Findings& findings) const {
+    if (const CommandPart* part = Unreachable()) {
+      findings
+          .Report(Rule::kCannotEmit, part->origin, "a CronJob can fill in {", part->text,
+                  "} only for a container that has a command, in that, its args or its env")
+          .Help("set `command`, or use --emit argo, whose controller fills it in");
+    } else if (!has_shell_ && HasMarker(main_)) {
+      findings
+          .Report(Rule::kInexactSetting, markers_.begin()->second.origin, "to fill in {",
+                  markers_.begin()->second.text, "}, a CronJob needs /bin/sh and date in the image")
+          .Help(
+              "if it has them, ignore this rule; if not, use --emit argo, whose controller fills "
+              "it in");
+    } else if (!has_shell_ && task_.service->profile->paasta) {
+      findings
+          .Report(Rule::kInexactSetting, main_["command"].origin().Or(main_["args"].origin()),
+                  "a CronJob's pod has no TRON_RUN_NUM when a patch sets its command")
+          .Help("write it as the action's `command`");
+    }
+    return WithMainContainer(pod_, Container(), arena_);
+  }
+
+ private:
+  static bool IsShellName(string_view name) {
+    return !name.empty() && !absl::ascii_isdigit(name[0]) &&
+           std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
+  }
+
+  bool HasMarker(const Node& value) const {
+    return !markers_.empty() && absl::StrContains(CompactJson(value), start_);
+  }
+
+  std::string Mark(const CommandPart& part) {
+    if (!VariesByRun(part)) return RenderPart(part, task_, {});
     const bool is_run = part.kind == Kind::kRunId;
     const std::string marker =
-        absl::StrCat(start, is_run && part.offset == 0 ? "run" : part.text, "]");
-    absl::StrAppend(&late.text, is_run ? absl::StrCat(task.job->id, ".") : "", marker);
-    markers.emplace(marker, &part);
+        absl::StrCat(start_, is_run && part.offset == 0 ? "run" : part.text, "]");
+    markers_.emplace(marker, part);
+    return is_run ? absl::StrCat(task_.job->id, ".", marker) : marker;
   }
-  // Kubernetes would fill this in from the pod's own variable, which is now set too late for that.
-  const CommandPart run{.kind = Kind::kRunId};
-  const std::string run_marker = start + "run]";
-  absl::StrReplaceAll({{"$$", "$$"}, {"$(TRON_RUN_NUM)", run_marker}}, &late.text);
-  if (absl::StrContains(late.text, run_marker)) markers.emplace(run_marker, &run);
-  if (!markers.empty()) absl::StrAppend(&late.script, kFillScript);
-  if (const Job& job = *task.job; ReadsWallClock(task)) {
-    const bool repeats = job.times && FindClockEffects(*job.times, job.zone.rules).repeats;
-    absl::StrAppend(&late.script, WallClockScript(job.zone), repeats ? kRepeatScript : "");
-  }
-  for (const auto& [marker, part] : markers) {
-    absl::StrAppend(&late.script, ValueScript(*part), "\ntronc_fill '", marker, "'\n");
-  }
-  absl::StrAppend(&late.script, "set +e\n",
-                  ForwardTermScript(task, markers.empty() ? "\"$1\"" : "\"$tronc_command\""));
-  return late;
-}
 
-// The script runs in place of the container's own command, so it cannot go with a patched one.
-void ReportPatchedCommand(const Node& container, const Task& task, Findings& findings) {
-  const Origin patch = container["command"].origin().Or(container["args"].origin());
-  findings
-      .Report(Rule::kInexactSetting, patch,
-              "a CronJob's pod has no TRON_RUN_NUM when a patch sets its command")
-      .Help("write it as the action's `command`");
-  if (task.parsed_command == nullptr || IsFromPatch(container["args"], task)) return;
-  for (const CommandPart& part : *task.parsed_command) {
-    if (!VariesByRun(part)) continue;
-    findings
-        .Report(Rule::kCannotEmit, part.origin, "nothing can fill in {", part.text,
-                "} when a patch sets the container's command")
-        .Related(patch, "the patch")
-        .Help(
-            "leave `command` out of the patch, and start the action's command with `exec PROGRAM`");
+  Node MarkNumber(const Node& command) {
+    const std::string marker = start_ + "run]";
+    const Node text = arena_.Text(
+        absl::StrReplaceAll(command.text(), {{"$$", "$$"}, {"$(TRON_RUN_NUM)", marker}}));
+    if (absl::StrContains(text.text(), marker))
+      markers_.emplace(marker, CommandPart{.kind = Kind::kRunId});
+    return text;
   }
-}
 
-Node ScheduledContainer(const Node& container, const Task& task, const Emission& emission) {
-  Arena& arena = emission.arena;
-  const Node field = arena.Map({{"fieldPath", "metadata.labels['batch.kubernetes.io/job-name']"}});
-  std::vector<Node> env = {
-      arena.Map({{"name", "TRONC_JOB"}, {"valueFrom", arena.Map({{"fieldRef", field}})}})};
-  for (const Node& variable : container["env"].items()) {
-    if (variable["name"].text() != "TRON_RUN_NUM") env.push_back(variable);
+  bool NeedsClock() const {
+    return HasMarker(main_) ||
+           (has_shell_ && (task_.service->profile->paasta ||
+                           absl::StrContains(task_.command.text(), "TRON_RUN_NUM")));
   }
-  if (HasPatchedCommand(container, task)) {
-    ReportPatchedCommand(container, task, emission.findings);
-    return arena.With(container, {{"env", arena.List(env)}});
+
+  // Leaves the arguments and the variables with their values in place of the markers.
+  std::string FillScript() const {
+    if (markers_.empty()) return "";
+    std::string script(kFillScript);
+    if (const Job& job = *task_.job; ReadsWallClock(task_)) {
+      const bool repeats = job.times && FindClockEffects(*job.times, job.zone.rules).repeats;
+      absl::StrAppend(&script, WallClockScript(job.zone), repeats ? kRepeatScript : "");
+    }
+    script += "tronc_fill_all() {\ntronc_command=$1\n";
+    for (const auto& [marker, part] : markers_)
+      absl::StrAppend(&script, ValueScript(part), "\ntronc_fill '", marker, "'\n");
+    script +=
+        "}\nfor tronc_word; do tronc_fill_all \"$tronc_word\"; shift; set -- \"$@\" "
+        "\"$tronc_command\"; done\n";
+    for (const Node& variable :
+         HasMarker(main_["env"]) ? main_["env"].items() : std::span<const Node>()) {
+      const string_view name = variable["name"].text();
+      const string_view value = variable["value"].text();
+      if (IsShellName(name) && (absl::StrContains(value, start_) || absl::StrContains(value, "$(")))
+        absl::StrAppend(&script, "tronc_fill_all \"$", name, "\"; export ", name,
+                        "=\"$tronc_command\"\n");
+    }
+    return script;
   }
-  const LateCommand late =
-      DeferCommand(task, task.parsed_command != nullptr ? *task.parsed_command : CommandParts());
-  return arena.With(WithScript(container, late.script, arena),
-                    {{"args", arena.List({arena.Text(late.text).At(task.command.origin())})},
-                     {"env", arena.List(env)}});
-}
+
+  Node Container() const {
+    const bool clock = NeedsClock();
+    const Node field =
+        arena_.Map({{"fieldPath", "metadata.labels['batch.kubernetes.io/job-name']"}});
+    std::vector<Node> env;
+    if (clock)
+      env.push_back(
+          arena_.Map({{"name", "TRONC_JOB"}, {"valueFrom", arena_.Map({{"fieldRef", field}})}}));
+    std::ranges::copy_if(main_["env"].items(), std::back_inserter(env), [](const Node& variable) {
+      return variable["name"].text() != "TRON_RUN_NUM";
+    });
+    const Node container = arena_.With(main_, {{"env", arena_.List(env)}});
+    const std::string script = clock ? absl::StrCat(kClockScript, FillScript(), "set +e\n") : "";
+    if (has_shell_)
+      return WithScript(container, script + ForwardTermScript(task_, "\"$1\""), arena_);
+    if (!clock) return container;
+    std::vector<Node> words(main_["command"].items().begin(), main_["command"].items().end());
+    words.insert(words.end(), main_["args"].items().begin(), main_["args"].items().end());
+    return arena_.With(WithScript(container, script + "exec \"$@\"\n", arena_),
+                       {{"args", arena_.List(words)}});
+  }
+
+  const Task& task_;
+  Arena& arena_;
+  std::string start_ = "@[";  // Of a marker. The rest of the pod does not have it.
+  std::map<std::string, CommandPart> markers_;
+  Node pod_;
+  Node main_;
+  bool has_shell_ = false;
+};
 
 }  // namespace
 
+bool CronJobCanFill(const CompiledAction& action) {
+  if (!action.pod.has_value() || !action.task.has_texts_to_fill) return true;
+  Arena arena;
+  return MarkedPod(action, {}, arena).Unreachable() == nullptr;
+}
+
 Node BuildScheduledPod(const CompiledAction& action, const Emission& emission) {
-  Arena& arena = emission.arena;
   const Task& task = action.task;
-  const Findings::Scope scope(emission.findings, *task.subject, task.command.origin());
-  const Node pod = WithMainContainer(
-      action.pod, ScheduledContainer(MainContainer(action.pod), task, emission), arena);
+  const Findings::Scope scope(emission.findings, *task.subject,
+                              task.command.origin().Or(task.name.origin()));
+  const Node pod = MarkedPod(action, emission.run, emission.arena).Finish(emission.findings);
   // The script and the markers may be too long even though the finished command is not.
   CheckProcesses(pod["spec"], emission.findings);
   const Profile::Labels& keys = task.service->profile->labels;
-  return PodTemplate(pod, {{keys.run_number, {}}, {keys.attempt_number, {}}}, arena);
+  return PodTemplate(pod, {{keys.run_number, {}}, {keys.attempt_number, {}}}, emission.arena);
 }
 
 }  // namespace tronc

@@ -20,8 +20,9 @@ bool MayRunSeveralInTurn(string_view command) {
 }  // namespace
 
 bool HasPatchedCommand(const Node& container, const Task& task) {
-  return !container["command"].is_list() || !container["args"].is_list() ||
-         IsFromPatch(container["command"], task) || IsFromPatch(container["args"], task);
+  return task.command.is_list() || task.command.absent() || !container["command"].is_list() ||
+         !container["args"].is_list() || IsFromPatch(container["command"], task) ||
+         IsFromPatch(container["args"], task);
 }
 
 string_view WaitOnTermScript(const Task& task) {

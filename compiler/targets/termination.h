@@ -8,7 +8,7 @@
 
 namespace tronc {
 
-// Whether a patch has replaced the shell or its argument, so that no script can stand before them.
+// Whether it has no shell of tronc's: its command is a list, or a patch has replaced it.
 bool HasPatchedCommand(const Node& container, const Task& task);
 
 // A script for a shell whose whole process group gets TERM, as under Argo. It runs the command $1,

@@ -18,10 +18,13 @@ Node Capped(const Node& count) {
              : Node();
 }
 
-Node FailurePolicy(const Service& service, Arena& arena) {
-  const Node codes = arena.ListOf(FinalExitCodes(service), [](int64_t code) { return Node(code); });
+Node FailurePolicy(const Task& task, Arena& arena) {
+  const Node codes =
+      arena.ListOf(FinalExitCodes(*task.service), [](int64_t code) { return Node(code); });
   if (codes.empty()) return {};
-  const Node exits = arena.Map({{"containerName", "main"}, {"operator", "In"}, {"values", codes}});
+  const Node exits = arena.Map({{"containerName", task.action->container_name.Or("main")},
+                                {"operator", "In"},
+                                {"values", codes}});
   return arena.Map(
       {{"rules", arena.List({arena.Map({{"action", "FailJob"}, {"onExitCodes", exits}})})}});
 }
@@ -51,6 +54,13 @@ Node WorkloadMetadata(string_view full_name, size_t longest, const Job& job, con
                     {"namespace", emission.run.kube_namespace},
                     {"labels", owner["labels"]},
                     {"annotations", owner["annotations"]}});
+}
+
+Node ScheduleMetadata(const Job& job, const Emission& emission) {
+  // Both controllers add 11 characters to name each run.
+  constexpr size_t kLongestName = 52;
+  const Node metadata = WorkloadMetadata(job.id, kLongestName, job, JobLabels(emission), emission);
+  return emission.arena.With(metadata, {{"name", job.object_name.Or(metadata["name"])}});
 }
 
 Node OwnerMetadata(const Job& job, const Node& labels, const Emission& emission) {
@@ -140,14 +150,16 @@ Node JobSpec(const Task& task, const Node& pod_template, const Emission& emissio
       {{"backoffLimit", Capped(task.retries).Or(0)},
        // By default a retry would start while the pod before it is still ending.
        {"podReplacementPolicy", retried ? Node("Failed") : Node()},
-       {"podFailurePolicy", has_policy ? FailurePolicy(*task.service, emission.arena) : Node()},
+       {"podFailurePolicy", has_policy ? FailurePolicy(task, emission.arena) : Node()},
        {"activeDeadlineSeconds", Deadline({task.job->max_runtime, task.max_runtime})},
-       {"template", pod_template}});
+       {"template", WithContainerName(pod_template, task, emission.arena)}});
 }
 
 Recurrence MapRecurrence(const Job& job, const Emission& emission) {
-  return {.time_zone = emission.arena.Text(job.zone.current_name),
-          .suspend = job.enabled.is_false(),
+  return {.time_zone = emission.arena.Text(job.cron_line.has_value() && job.time_zone.has_value()
+                                               ? job.zone.name
+                                               : job.zone.current_name),
+          .suspend = job.enabled.is_false() || job.schedule.absent(),
 
           .history = Capped(job.run_limit)};
 }

@@ -13,6 +13,8 @@ inline constexpr string_view kTeamLabel = "tronc/team";
 // A valid name for a job or a run, in which a hash keeps different ones apart.
 Node WorkloadMetadata(string_view full_name, size_t longest, const Job& job, const Node& labels,
                       const Emission& emission);
+// That of the job's CronJob or CronWorkflow.
+Node ScheduleMetadata(const Job& job, const Emission& emission);
 // The same for the emission's run of the job or action with that id.
 Node RunMetadata(string_view id, const Job& job, const Node& labels, const Emission& emission);
 // Reports each selected action that has to wait for another, however indirectly. `objects` is what

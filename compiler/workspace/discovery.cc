@@ -63,13 +63,10 @@ void ListService(Workspace& workspace, const std::string& service, Listing& list
       for (const string_view other : others) {
         if (absl::EndsWith(other, ending)) file.siblings.emplace_back(other);
       }
-    } else if (const std::optional<std::string> intended = IntendedName(entry.name)) {
-      listing.findings
-          .Report(Rule::kMisnamedFile,
-                  {&workspace.sources().Add(workspace.Path(service, entry.name), "")}, entry.name,
-                  " is not read under that name, so its jobs never run")
-          .Help("rename it to ", *intended)
-          .Loses();
+    } else if (entry.name == kSharedTronFile) {
+      listing.files.push_back({service, "", {}, companions});
+    } else if (IntendedName(entry.name)) {
+      ReportMisnamed(workspace, service, entry.name, listing.findings);
     }
   }
 }
@@ -123,6 +120,17 @@ absl::StatusOr<std::vector<std::string>> SelectDirectories(const Workspace& work
 }
 
 }  // namespace
+
+void ReportMisnamed(Workspace& workspace, const std::string& service, string_view name,
+                    Findings& findings) {
+  const Subject subject{service};
+  const Findings::Scope scope(findings, subject, {});
+  findings
+      .Report(Rule::kMisnamedFile, {&workspace.sources().Add(workspace.Path(service, name), "")},
+              name, " is not read under that name, so its jobs never run")
+      .Help("rename it to ", IntendedName(name).value_or(""))
+      .Loses();
+}
 
 bool IsCompanionFile(string_view name) {
   return name == "dependencies.yaml" || name == "smartstack.yaml" || name == "data.yaml";

@@ -10,13 +10,20 @@
 
 namespace tronc {
 
+// Under the `kubernetes` profile it holds a service's jobs for every cluster.
+inline constexpr string_view kSharedTronFile = "tron.yaml";
+
 struct TronFile {
   std::string service;
-  std::string cluster;
+  std::string cluster;  // Empty for kSharedTronFile, until ProjectState::ListFiles has seen to it.
   std::vector<std::string>
       siblings;  // The other files of the cluster, such as kubernetes-prod.yaml.
   std::vector<std::string> companions;  // See IsCompanionFile.
 };
+
+// For a file that looks like a tron file, and is not read as one.
+void ReportMisnamed(Workspace& workspace, const std::string& service, string_view name,
+                    Findings& findings);
 
 // Of every cluster, in the services that a selector names, sorted by service and cluster.
 absl::StatusOr<std::vector<TronFile>> FindTronFiles(Workspace& workspace,

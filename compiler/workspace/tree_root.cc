@@ -17,7 +17,7 @@ std::vector<DirectoryEntry> EntriesOf(const FileSystem& files, const std::string
 
 bool HoldsTronFile(const FileSystem& files, const std::string& directory) {
   return std::ranges::any_of(EntriesOf(files, directory), [](const DirectoryEntry& entry) {
-    return ClusterOfFile(entry.name).has_value();
+    return ClusterOfFile(entry.name).has_value() || entry.name == kSharedTronFile;
   });
 }
 

@@ -35,6 +35,17 @@ Node Arena::With(const Node& map, std::initializer_list<Entry> entries) {
   return Map(changed).At(map.origin()).Partial(!map.intact());
 }
 
+Node Arena::MapTexts(const Node& value, absl::FunctionRef<Node(const Node&)> replace) {
+  if (value.is_string()) return replace(value).At(value.origin());
+  if (!value.is_list() && !value.is_map()) return value;
+  std::vector<Entry> entries(value.entries().begin(), value.entries().end());
+  for (Entry& entry : entries) entry.value = MapTexts(entry.value, replace);
+  const Node copy = value.is_map() ? Map(entries) : ListOf(value.items(), [&](const Node& item) {
+    return MapTexts(item, replace);
+  });
+  return copy.At(value.origin()).Partial(!value.intact());
+}
+
 void SetEntry(std::vector<Entry>& entries, const Entry& entry) {
   for (Entry& existing : entries) {
     if (SameText(existing.key.text(), entry.key.text())) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "schema/base/node.h"
 
@@ -45,6 +46,9 @@ class Arena {
   Node Strings(const Range& strings) {
     return ListOf(strings, [](const auto& text) { return Node(text); });
   }
+
+  // The value with each string in it, but for keys, replaced. All keep their origins.
+  Node MapTexts(const Node& value, absl::FunctionRef<Node(const Node&)> replace);
 
   // `map` with these entries set. An absent value removes its key.
   Node With(const Node& map, std::initializer_list<Entry> entries);

@@ -44,6 +44,8 @@ Shape VolumePatch() {
 
 }  // namespace
 
+Shape ObjectPatchShape() { return Object({{"metadata", MapOf(Any())}, {"spec", MapOf(Any())}}); }
+
 Shape PodPatchShape() {
   const auto texts = [] { return MapOf(String().OrNull()).OrNull(); };
   Shape spec = PatchOf({

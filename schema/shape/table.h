@@ -28,10 +28,12 @@ class Table {
     return {.key = key, .shape = shape, .description = advice, .ignored = true};
   }
 
-  Table(std::initializer_list<Row> rows, bool open = false) : rows_(rows) {
+  Table(std::initializer_list<Row> rows, bool open = false) : Table(std::vector(rows), open) {}
+
+  explicit Table(std::vector<Row> rows, bool open = false) : rows_(std::move(rows)) {
     shape_.kinds = Shape::kMap;
     shape_.open = open;
-    for (const Row& row : rows) {
+    for (const Row& row : rows_) {
       shape_.fields.push_back({row.key, row.shape, row.description, row.otherwise, row.ignored});
       if (row.member != nullptr && !row.otherwise.value.absent())
         defaults_.emplace_back(row.member, row.otherwise.value);

@@ -133,6 +133,22 @@ std::optional<CommandPart> FindVariable(string_view name, const Node& context, U
                     : std::nullopt;
 }
 
+// `visit` gets the places of the innermost braces, and whether there is another pair around them.
+template <typename Visit>
+void VisitBracedVariables(string_view text, Variables variables, const Node& context, Visit visit) {
+  for (size_t open = text.find('{'); open != string_view::npos; open = text.find('{', open + 1)) {
+    const size_t close = text.find_first_of("{}", open + 1);
+    if (close == string_view::npos) return;
+    const string_view name = text.substr(open + 1, close - open - 1);
+    std::optional<CommandPart> part =
+        text[close] == '}' ? FindVariable(name, context, Usage::kCommand) : std::nullopt;
+    if (!part || (variables == Variables::kDates && part->date == nullptr)) continue;
+    const char before = open > 0 ? text[open - 1] : ' ';
+    part->text = name;
+    if (before != '$') visit(open, close, before == '{' && text.substr(close + 1, 1) == "}", *part);
+  }
+}
+
 std::optional<std::string> SuggestVariable(string_view name, const Node& context) {
   Speller speller(name.substr(0, name.find_first_of("+-")));
   for (const DateFormat& format : kDateFormats) speller.Consider(format.name);
@@ -303,6 +319,35 @@ std::optional<CommandParts> ParseCommand(const Node& written, const Node& contex
 std::optional<CommandParts> ParseEvent(const Node& written, const Node& context,
                                        Findings& findings) {
   return ParseFormat(written, context, Usage::kEvent, findings);
+}
+
+CommandParts ParseText(const Node& written, Variables variables, const Node& context) {
+  const string_view text = written.text();
+  CommandParts parts;
+  size_t done = 0;
+  const auto add_text = [&](size_t end) {
+    parts.push_back({.text = text.substr(done, end - done)});
+  };
+  VisitBracedVariables(
+      text, variables, context, [&](size_t open, size_t close, bool escaped, CommandPart part) {
+        add_text(open);
+        part.origin = written.origin().Narrow(text, text.substr(open, close + 1 - open));
+        parts.push_back(escaped ? CommandPart{.text = part.text} : part);
+        done = close + 1;
+      });
+  add_text(text.size());
+  return parts;
+}
+
+std::string EscapeText(string_view text, Variables variables) {
+  std::string escaped;
+  size_t done = 0;
+  VisitBracedVariables(
+      text, variables, {}, [&](size_t open, size_t close, bool, const CommandPart& part) {
+        absl::StrAppend(&escaped, text.substr(done, open - done), "{{", part.text, "}}");
+        done = close + 1;
+      });
+  return absl::StrCat(escaped, text.substr(done));
 }
 
 bool IsBuiltInVariable(string_view name) {

@@ -51,6 +51,15 @@ std::optional<CommandParts> ParseCommand(const Node& written, const Node& contex
 std::optional<CommandParts> ParseEvent(const Node& written, const Node& context,
                                        Findings& findings);
 
+// Which variables count in a text where other braces are plain text.
+enum class Variables : uint8_t { kDates, kAll };
+
+// For a word of a list, a variable's value or a patch. `${name}` is the shell's, and further braces
+// around a variable's name make it text, less one pair.
+CommandParts ParseText(const Node& written, Variables variables, const Node& context);
+// What ParseText reads as just this text.
+std::string EscapeText(string_view text, Variables variables);
+
 // The value of a date variable for a run at `time`. The arithmetic is on the zone's wall clock.
 std::string RenderDate(const CommandPart& part, absl::Time time, absl::TimeZone zone);
 

@@ -166,13 +166,14 @@ Schedule::Set Schedule::Range(int first, int last) {
 
 bool Schedule::RunsOn(absl::CivilDay day) const {
   const size_t weekday = (static_cast<size_t>(absl::GetWeekday(day)) + 1) % 7;
+  if (either_day) return months[day.month()] && (weekdays[weekday] || days[day.day()]);
   return months[day.month()] && weekdays[weekday] && weeks[(day.day() + 6) / 7] &&
          (days[day.day()] || (last_day && (day + 1).day() == 1));
 }
 
 bool Schedule::EverRuns() const {
   // No grammar limits both days and weekdays, and every month has the first 29 days in some year.
-  if (last_day || (days & Range(1, 29)).any()) return true;
+  if (last_day || either_day || (days & Range(1, 29)).any()) return true;
   for (absl::CivilMonth month(2000, 1); month.year() == 2000; ++month) {
     const int length = (absl::CivilDay(month + 1) - 1).day();
     if (months[month.month()] && (days & Range(1, length)).any()) return true;

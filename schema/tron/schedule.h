@@ -24,6 +24,7 @@ struct Schedule {
   Set weekdays = Range(0, 6);  // From Sunday.
   Set weeks = Range(1, 5);     // 2 is the second such weekday of the month.
   int64_t jitter_seconds = 0;
+  bool either_day = false;  // One of `days` and `weekdays` is enough, as in Kubernetes' cron.
 
   bool operator==(const Schedule&) const = default;
   bool RunsOn(absl::CivilDay day) const;

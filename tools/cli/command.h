@@ -46,6 +46,7 @@ struct Command {
 std::vector<Command> AllCommands();
 
 Command InitCommand();
+Command ImportCommand();
 Command CompileCommand();
 Command ValidateCommand();
 Command CheckCommand();

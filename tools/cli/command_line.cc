@@ -125,9 +125,9 @@ Exit Dispatch(const Command& command, const CLI::App& app, const std::string& pa
 }  // namespace
 
 std::vector<Command> AllCommands() {
-  return {InitCommand(),   CompileCommand(), ValidateCommand(),   ExplainCommand(),  CheckCommand(),
-          DiffCommand(),   ImagesCommand(),  DepsCommand(),       ScheduleCommand(), PoolsCommand(),
-          SchemaCommand(), RulesCommand(),   CompletionCommand(), ManualCommand()};
+  return {InitCommand(),  ImportCommand(), CompileCommand(), ValidateCommand(),   ExplainCommand(),
+          CheckCommand(), DiffCommand(),   ImagesCommand(),  DepsCommand(),       ScheduleCommand(),
+          PoolsCommand(), SchemaCommand(), RulesCommand(),   CompletionCommand(), ManualCommand()};
 }
 
 Exit RunCommandLine(int argc, const char* const* argv) {

@@ -125,4 +125,19 @@ absl::Status WriteFile(const std::string& path, string_view text) {
   return status.ok() ? batch.Commit() : status;
 }
 
+absl::Status WriteWithDirectories(const std::map<std::string, std::string>& files) {
+  FileBatch batch;
+  for (const auto& [path, text] : files) {
+    const std::filesystem::path directory = std::filesystem::path(path).parent_path();
+    std::error_code error;
+    if (!directory.empty()) create_directories(directory, error);
+    if (error) {
+      return absl::UnavailableError(
+          absl::StrCat("cannot make the directory ", directory.string(), ": ", error.message()));
+    }
+    if (absl::Status status = batch.Add(path, text); !status.ok()) return status;
+  }
+  return batch.Commit();
+}
+
 }  // namespace tronc

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -45,5 +46,8 @@ absl::Status WriteFile(const std::string& path, string_view text);
 
 // The file that writing to `path` would reach, which need not exist yet.
 std::string FollowLinks(const std::string& path);
+
+// Writes the texts to their paths as one batch, and makes the directories that they need.
+absl::Status WriteWithDirectories(const std::map<std::string, std::string>& files);
 
 }  // namespace tronc

@@ -57,6 +57,7 @@ Node PodJson(const PodExplanation& pod, const ClusterSnapshot& snapshot, Arena& 
        {"requirements", DemandsJson(pod.requirements, arena)},
        {"other_needs", DemandsJson(pod.others, arena)},
        {"skipped", DemandsJson(pod.skipped, arena)},
+       {"set_at", DemandsJson(pod.layered, arena).UnlessEmpty()},
        {"nodes", snapshot.nodes.empty() ? Node() : arena.Strings(snapshot.NamesOf(fit.nodes))},
        {"nodes_now",
         snapshot.nodes.empty() ? Node() : arena.Strings(snapshot.NamesOf(fit.nodes_now))},

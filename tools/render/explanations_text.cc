@@ -116,6 +116,9 @@ std::string PodText(const PodExplanation& pod, const ClusterSnapshot& snapshot,
   for (const Explanation::Demand& step : pod.skipped)
     rows.push_back({step.text, LineText(step.line)});
   AppendSection("Skipped", rows, kMostRows, paint, out);
+  rows.clear();
+  for (const Explanation::Demand& key : pod.layered) rows.push_back({key.text, LineText(key.line)});
+  AppendSection("Set at", rows, rows.size(), paint, out);
   if (pod.fit != nullptr) {
     AppendFit(*pod.fit, snapshot, paint, out);
     AppendCrowding(*pod.fit, "", paint, out);

@@ -48,6 +48,8 @@ struct CompileOptions {
   Format format = Format::kYaml;
   bool annotate = false;
   std::string image;
+  // From an image's name to the reference that replaces it, in whichever container it stands.
+  std::map<std::string, std::string> images;
   std::string kube_namespace;  // Empty: from `.tronc.ini`, the system config, or else `tron`.
   std::optional<int64_t> run_number;  // `run_time` in minutes since 1970, if not set.
   std::optional<std::chrono::sys_seconds> run_time;  // Now, if not set.

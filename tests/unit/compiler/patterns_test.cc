@@ -38,8 +38,9 @@ void AddRegexesOf(const Shape& shape, Regexes& regexes) {
 
 Regexes EveryRegex() {
   Regexes regexes;
-  for (const Shape& shape : {TronFileShape(), JobTable().shape(), ActionTable().shape(),
-                             MasterShape(), SystemConfigShape(), ManifestShape("CronJob")}) {
+  for (const Shape& shape :
+       {OfferedJobShape(kKubernetesProfile), JobTable().shape(), ActionTable().shape(),
+        MasterShape(), SystemConfigShape(), ManifestShape("CronJob")}) {
     AddRegexesOf(shape, regexes);
   }
   for (const Pattern* name :

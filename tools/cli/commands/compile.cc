@@ -18,6 +18,7 @@ struct CompileFlags {
   std::string format = "yaml";
   std::vector<std::string> variables;
   std::string run_time;
+  std::vector<std::string> images;
   OutDir out;
 };
 
@@ -34,6 +35,14 @@ absl::StatusOr<CompileOptions> ReadCompileOptions(const CompileFlags& flags, con
     if (options.variables.try_emplace(variable.substr(0, equals), value).first->second != value)
       return absl::InvalidArgumentError("--var gives " + Quote(variable.substr(0, equals)) +
                                         " two values");
+  }
+  for (const std::string& text : flags.images) {
+    const size_t equals = text.find('=');
+    std::string& reference =
+        equals == std::string::npos ? options.image : options.images[text.substr(0, equals)];
+    if (!reference.empty() && reference != text.substr(equals + 1))
+      return absl::InvalidArgumentError("--image is given two values for one image");
+    reference = text.substr(equals + 1);
   }
   if (!flags.run_time.empty()) {
     const auto time = ParseTimeFlag("--run-time", flags.run_time);
@@ -145,7 +154,8 @@ Command CompileCommand() {
       {"--kustomize", &flags->out.kustomize, "", "With --out-dir, write a kustomization.yaml"},
       {"--prune", &flags->out.prune, "", "With --out-dir, remove tronc's own outdated files"},
       {"--annotate", &options.annotate, "", "Say in comments which line caused each placement"},
-      {"--image", &options.image, "REF", "Use this image for every action"},
+      {"--image", &flags->images, "[NAME=]REF",
+       "Use this image for every action, or in place of the image NAME"},
       Flag{"--namespace", &options.kube_namespace, "NS",
            "The Kubernetes namespace (default: as configured, or tron)"}
           .NoEffect(for_tron),

@@ -1,6 +1,7 @@
 #include "compiler/init/init.h"
 
 #include <filesystem>
+#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
@@ -38,7 +39,9 @@ absl::Status CheckNoJobsAreThere(const std::string& directory) {
   const auto files = FindTronFiles(workspace, {{.service = "*"}}, /*threads=*/1, unwanted);
   if (!files.ok() || files->empty()) return absl::OkStatus();
   return absl::AlreadyExistsError(absl::StrCat(
-      workspace.Path(files->front().service, TronFileName(files->front().cluster)),
+      workspace.Path(files->front().service, files->front().cluster.empty()
+                                                 ? std::string(kSharedTronFile)
+                                                 : TronFileName(files->front().cluster)),
       " has jobs, whose namespace, labels and pools a new system config would change, so nothing "
       "was written; name an empty directory, and copy what you want of it"));
 }
@@ -46,18 +49,9 @@ absl::Status CheckNoJobsAreThere(const std::string& directory) {
 absl::Status WriteNewTree(const NewTree& tree, const std::string& directory) {
   if (absl::Status status = CheckNothingIsThere(tree, directory); !status.ok()) return status;
   if (absl::Status status = CheckNoJobsAreThere(directory); !status.ok()) return status;
-  FileBatch batch;
-  for (const auto& [name, text] : tree.files) {
-    const std::filesystem::path path = std::filesystem::path(directory) / name;
-    std::error_code error;
-    create_directories(path.parent_path(), error);
-    if (error) {
-      return absl::UnavailableError(absl::StrCat(
-          "cannot make the directory ", path.parent_path().string(), ": ", error.message()));
-    }
-    if (absl::Status status = batch.Add(path.string(), text); !status.ok()) return status;
-  }
-  return batch.Commit();
+  std::map<std::string, std::string> files;
+  for (const auto& [name, text] : tree.files) files[JoinPath(directory, name)] = text;
+  return WriteWithDirectories(files);
 }
 
 // As it has to be typed in a shell.
