@@ -153,6 +153,25 @@ std::vector<QuotaLine> QuotaLinesFor(const Node& spec, string_view kube_namespac
   return lines;
 }
 
+void CheckParallelism(const Node& spec, const Node& parallelism, string_view kube_namespace,
+                      const ClusterObjects& cluster, Findings& findings) {
+  for (const QuotaLine& line : QuotaLinesFor(spec, kube_namespace, cluster)) {
+    ResourceAmounts totals = PodTotalsWithOverhead(spec, line.bound);
+    totals.push_back({"pods", Quantity::Whole(1)});
+    const ResourceAmount* each = FindAmount(totals, line.resource);
+    if (each == nullptr || each->amount <= Quantity() || each->amount > line.hard) continue;
+    const double room = line.hard.ToDouble() / each->amount.ToDouble() + 1e-9;
+    if (room >= parallelism.number()) continue;
+    findings
+        .Report(Rule::kResourceQuota, parallelism.origin(), "the quota ", Quote(line.quota),
+                " lets only ", static_cast<int64_t>(room), " of these ", parallelism.integer(),
+                " pods run at once")
+        .Related(line.origin, "the quota")
+        .Help("lower parallelism, or have the quota raised")
+        .unproven = true;  // The others follow, unless they must all run together.
+  }
+}
+
 void CheckQuotas(AdmissionRequest& request) {
   for (const QuotaLine& line :
        QuotaLinesFor(request.spec, request.kube_namespace.text(), request.cluster))

@@ -10,7 +10,7 @@ namespace {
 void CheckIdentifier(const Node& name, string_view what, Findings& findings) {
   if (kIdentifier.matches(name.text())) return;
   findings
-      .Report(Rule::kInvalidName, name.origin(), "Tron refuses the ", what, " name ",
+      .Report(Rule::kInvalidName, name.origin(), "cannot use the ", what, " name ",
               Quote(name.text()))
       .Help("use ", kIdentifier.expected);
 }

@@ -67,6 +67,7 @@ void AddConfigSettings(const Task& task, SettingList& settings) {
           arena.Map({{"command", CommandMeaning(task, arena)},
                      {"node", action.node.Or(task.job->node)},
 
+                     {"mem", action.written["mem"]},
                      {"trigger_downstreams", action.trigger_downstreams.Or(false)},
                      {"spark_args", task.spark_settings}}),
           task, settings);

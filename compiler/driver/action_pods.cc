@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compiler/admission/quotas.h"
 #include "compiler/admission/rights.h"
 #include "compiler/driver/build.h"
 #include "compiler/spark/executor.h"
@@ -99,6 +100,10 @@ std::vector<JudgedPod> JudgeActionPods(const CompiledAction& action, const Targe
                        context.system(), build.findings);
   };
   add(RequestOwnPod(action, launcher, build));
+  if (const JudgedPod& own = pods.front(); own.max > 1 && !own.refused) {
+    CheckParallelism(own.admitted["spec"], task.action->job_patch["spec"]["parallelism"],
+                     own.kube_namespace.text(), objects, build.findings);
+  }
   if (task.spark_settings.has_value()) add(RequestExecutors(task, pods.front(), build));
   return pods;
 }

@@ -86,15 +86,24 @@ bool ProjectState::varies() const {
 // Those that the settings or any service names, whatever is selected, unless they run PaaSTA.
 std::set<std::string> ProjectState::ClustersOfSharedFiles(Workspace& workspace) const {
   Findings not_selected;
+  const std::vector<TronFile> files =
+      FindTronFiles(workspace, {{.service = "*"}}, inputs_.threads, not_selected)
+          .value_or(std::vector<TronFile>());
   std::set<std::string> clusters = {inputs_.cluster};
-  for (const TronFile& file :
-       FindTronFiles(workspace, {{.service = "*"}}, inputs_.threads, not_selected)
-           .value_or(std::vector<TronFile>()))
-    clusters.insert(file.cluster);
   if (const Loaded context = varies() ? Loaded() : Load(""); context.ok())
     clusters.emplace((*context)->system().cluster.text());
   clusters.erase("");
-  if (clusters.empty()) clusters.insert("default");
+  bool is_named = !clusters.empty();
+  std::set<string_view> sharers;
+  for (const TronFile& file : files) {
+    if (file.cluster.empty()) sharers.insert(file.service);
+  }
+  for (const TronFile& file : files) {
+    if (!file.cluster.empty()) clusters.insert(file.cluster);
+    is_named = is_named || !sharers.contains(file.service);
+  }
+  // A first overlay, for staging, must not become the only cluster, and so go to production.
+  if (!is_named && clusters.size() <= 1) clusters.insert("prod");
   std::erase_if(clusters, [&](const std::string& name) {
     const Loaded context = Load(name);
     return context.ok() && !(*context)->system().plain();

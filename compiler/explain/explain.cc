@@ -64,7 +64,7 @@ void FollowPod(const JudgedPod& pod, std::vector<Explanation::Demand>& requireme
 }
 
 bool IsAsPlanned(const CompiledAction& compiled) {
-  return compiled.task.patches.empty() &&
+  return compiled.task.patches.empty() && compiled.task.action->resources.absent() &&
          compiled.pods.front().admitted["spec"] == compiled.pod["spec"];
 }
 

@@ -161,7 +161,8 @@ void AdviseOnSchedule(const Node& written, const Node& spec, string_view zone_ke
         .Help("choose a day that the month has, or set suspend: true to keep the job from running")
         .unproven = true;
   }
-  if (spec[zone_key].empty()) return;
+  // A job that runs every hour keeps its pace through a clock change.
+  if (spec[zone_key].empty() || times->hours == Schedule::Range(0, 23)) return;
   const std::optional<TimeZone> zone = FindTimeZone(spec[zone_key].text());
   if (!zone) return;
   if (Finding* finding = WarnOfClockChange(*times, *zone, schedule.origin(), findings)) {

@@ -118,6 +118,7 @@ JobKeys MakeJobTable() {
          "If the previous run is still going, `true` queues the new run and `false` drops it. "
          "Unless it is set, only the last run that waited starts.");
   Reword(rows, "monitoring", "Its `team` and `runbook` go on the job's objects.");
+  std::ranges::find(rows, "cost_owner", &JobKeys::Row::key)->otherwise = kNoDefault;
   std::ranges::find(rows, "time_zone", &JobKeys::Row::key)->otherwise = "UTC";
   // Each action checks these, once it has them.
   for (const ActionKeys::Row& row : ActionTable(kKubernetesProfile).rows()) {

@@ -41,6 +41,8 @@ class Resolver {
   void ResolveJobs() {
     static const Shape kOpenMapping = shapes::Object({}).Open();
     service_.master = ReadMaster(context_.files, service_.cluster, findings_);
+    // A plain cluster is not missing a MASTER.yaml that might define more variables.
+    if (!profile_.paasta && !service_.master.found) service_.master.context = Node::Map({});
     if (!context_.variables.empty())
       service_.master.context = WithVariables(service_.master.context);
     service_.metadata = ReadServiceMetadata(context_.files, service_.name.text(), findings_);

@@ -48,9 +48,11 @@ void CheckEvent(const EventName& event, const Job& job, const Node& written, Fin
   if (!event.renderable() || lacks_run) {
     findings
         .Report(Rule::kCannotEmit, written.origin(),
-                "outside Tron, nothing can tell which run this event means")
+                "a workflow cannot tell which run this event means")
         .Help("name the run by a date, such as {shortdate-1}");
-  } else if (event.Reach() > DaysKept(event) * absl::Hours(24)) {
+  } else if (event.Reach() >
+             DaysKept(event) *
+                 absl::Hours(event.FinestUnit() == DateFormat::Unit::kDay ? 25 : 24)) {
     findings
         .Report(Rule::kCannotEmit, written.origin(),
                 "this date is too far off: such events are kept for ", DaysKept(event), " days")

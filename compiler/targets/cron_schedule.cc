@@ -145,7 +145,7 @@ Node CronJobSchedule(const Task& task, const Emission& emission) {
                          ? WarnOfClockChange(*job.times, job.zone, OriginOf(job), emission.findings)
                          : nullptr;
   if (finding != nullptr) {
-    finding->Label("Tron runs it once, but a CronJob may skip it or run it twice")
+    finding->Label("on that day a CronJob may skip it, or run it twice")
         .Help("use --emit auto, choose another hour, or set time_zone: UTC");
   }
   return job.cron_line.Or(emission.arena.Text(CronLine(*job.times)).At(OriginOf(job)));

@@ -53,6 +53,6 @@ inline constexpr Limit kNoJitter{Feature::kJitter, Rule::kInexactSetting,
                                  "runs start on the minute; sleep in the command to spread them"};
 inline constexpr Limit kNoAlerts{
     Feature::kAlerts, Rule::kInexactSetting,
-    "only Tron raises this alert; route your own by the label tronc/team"};
+    "nothing in the cluster raises this alert; route your own by the label tronc/team"};
 
 }  // namespace tronc

@@ -203,7 +203,7 @@ void ReportUnknownVariable(string_view name, bool after_dollar, Origin origin, c
   Finding& finding = findings.Report(Rule::kInvalidCommand, origin, "unknown ", Noun(usage),
                                      " variable {", name, "}");
   if (after_dollar) {
-    finding.Help("Tron reads the braces before the shell does; write ${{", name, "}}");
+    finding.Help("the braces are read before the shell sees them; write ${{", name, "}}");
     return;
   }
   if (FindLeadingDate(name) && absl::StrContains(name, '.')) {

@@ -120,7 +120,7 @@ class CronItem {
   }
 
   void Surprise(string_view meaning, string_view better) const {
-    source_.Report(Rule::kScheduleSurprise, text_, "Tron reads ", text_, " as ", meaning)
+    source_.Report(Rule::kScheduleSurprise, text_, text_, " is read as ", meaning)
         .Help("to get cron's usual meaning, write ", better);
   }
 
@@ -186,7 +186,7 @@ std::optional<Schedule> ParseCron(string_view text, const ScheduleText& source) 
     if (!ParseCronField(words[i], kCronFields[i], source, schedule)) return std::nullopt;
   }
   if (words[2] != "*" && words[4] != "*") {
-    source.Refuse(words[4], "Tron takes a day of the month or a weekday, not both")
+    source.Refuse(words[4], "this form takes a day of the month or a weekday, not both")
         .Help("make one of them *; for the first Monday, write \"1st monday at 04:00\"");
     return std::nullopt;
   }

@@ -153,7 +153,7 @@ std::nullopt_t Unexpected(const GrocWords& words, const ScheduleText& source) {
 bool ParseDays(std::span<const string_view> words, const ScheduleText& source, Schedule& schedule) {
   if (words.empty()) return true;
   if (words.size() > 1) {
-    source.Report(Rule::kScheduleSurprise, words[1], "Tron ignores the schedule from here on")
+    source.Report(Rule::kScheduleSurprise, words[1], "the schedule is ignored from here on")
         .Help("write the days as one word, such as MWF")
         .Loses();
   }

@@ -60,8 +60,6 @@ void WarnOfEveryMinute(const Schedule& times, const Node& written, string_view m
 
 Finding* WarnOfClockChange(const Schedule& times, const TimeZone& zone, Origin origin,
                            Findings& findings) {
-  // A job that runs every hour keeps its pace through a clock change.
-  if (times.hours == Schedule::Range(0, 23)) return nullptr;
   const std::optional<absl::CivilMinute> run = FindClockEffects(times, zone.rules).first;
   if (!run) return nullptr;
   return &findings.Report(Rule::kClockChange, origin, "a clock change in ", zone.name,

@@ -34,13 +34,14 @@ std::optional<std::string> NameReferencesText(const std::set<std::string>& names
   if (std::ranges::none_of(names, is("cronworkflow-")) ||
       std::ranges::none_of(names, is("serviceaccount-")))
     return std::nullopt;
-  return R"(# Written by tronc. If Kustomize renames an account, this has the workflows follow.
+  return AddStamp({"this directory"}, kNameReferences,
+                  R"(# If Kustomize renames an account, this has the workflows follow.
 nameReference:
 - kind: ServiceAccount
   fieldSpecs:
   - {kind: CronWorkflow, path: spec/workflowSpec/serviceAccountName}
   - {kind: CronWorkflow, path: spec/workflowSpec/templates/serviceAccountName}
-)";
+)");
 }
 
 std::string KustomizationText(const std::set<std::string>& names) {

@@ -85,8 +85,14 @@ class DirectoryWriter {
     absl::Status status;
     if (json_stamps_.changed()) status = batch.Add(PathOf(JsonStamps::kFile), json_stamps_.Text());
     if (!out_.kustomize) return status;
-    if (const auto text = NameReferencesText(kept_))
-      status.Update(batch.Add(PathOf(kNameReferences), *text));
+    const std::string path = PathOf(kNameReferences);
+    const bool exists = Disk().Kind(path) != FileKind::kMissing;
+    // One that has been edited is the user's, and goes on serving.
+    if (!exists || ownership_.OwnerOf(path) != Owner::kUser) {
+      const std::optional<std::string> text = NameReferencesText(kept_);
+      if (text) status.Update(batch.Add(path, *text));
+      if (!text && exists) outdated_.emplace_back(kNameReferences);
+    }
     status.Update(batch.Add(PathOf(kKustomization), KustomizationText(kept_)));
     return status;
   }
