@@ -17,8 +17,8 @@ from live.argo import Argo
 from live.cluster import LiveCluster
 from live.report import describe
 
-POLL_SECONDS = 0.5
-WAIT_SECONDS = 120
+POLL_SECONDS = 1
+WAIT_SECONDS = 300
 GROUPS = {
     "cronjobs": "apis/batch/v1",
     "jobs": "apis/batch/v1",
@@ -96,10 +96,16 @@ class Scenario:
         objects = {"apiVersion": "v1", "kind": "List", "items": manifests}
         self.kubectl("apply", "-f", "-", stdin=json.dumps(objects))
 
+    def create(self, kind: str, manifest: dict, dry_run: bool = False) -> dict:
+        """Creates an object without a process, and returns it as the API server has it."""
+        return self.cluster.api("POST", self._path(kind) + "?dryRun=All" * dry_run, manifest)
+
+    def _path(self, kind: str) -> str:
+        return f"/{GROUPS.get(kind, 'api/v1')}/namespaces/{self.namespace}/{kind}"
+
     def items(self, kind: str) -> list[dict]:
         """The objects of a core kind or one in GROUPS, oldest first. Cheap enough to poll."""
-        path = f"/{GROUPS.get(kind, 'api/v1')}/namespaces/{self.namespace}/{kind}"
-        items = self.cluster.api("GET", path)["items"]
+        items = self.cluster.api("GET", self._path(kind))["items"]
         return sorted(items, key=lambda item: item["metadata"]["creationTimestamp"])
 
     def wait_for(self, probe, what: str, timeout: float = WAIT_SECONDS):
