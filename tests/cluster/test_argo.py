@@ -6,7 +6,16 @@ import re
 import pytest
 
 from control_plane import program
-from emitted import REPOSITORY, TREES, emit, emit_tree, job, wide_job, write_jobs
+from emitted import (
+    REPOSITORY,
+    TREES,
+    emit,
+    emit_tree,
+    job,
+    wide_job,
+    workloads,
+    write_jobs,
+)
 
 
 @pytest.fixture
@@ -63,7 +72,7 @@ def test_shared_containers_odd_names_and_every_tag(tronc, lint, target):
 
 def test_the_linter_refuses_a_broken_workflow(tronc, lint):
     write_jobs(tronc, {"report": job()})
-    (manifest,) = emit(tronc, "argo")
+    (manifest,) = workloads(emit(tronc, "argo"))
     manifest["spec"]["workflowSpec"]["entrypoint"] = "missing"
     result = lint([manifest])
     assert result.returncode == 1 and "missing" in result.stdout

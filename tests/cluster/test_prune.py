@@ -2,7 +2,7 @@
 
 import re
 
-JOB = "%s: {schedule: daily, actions: {run: {command: x, iam_role: 'arn:aws:iam::123456789012:role/prune'}%s}}\n"
+JOB = "%s: {schedule: daily, allow_overlap: true, actions: {run: {command: x, iam_role: 'arn:aws:iam::123456789012:role/prune'}%s}}\n"
 SECOND_ACTION = ", more: {command: y}"
 CRON_WORKFLOWS = {
     "apiVersion": "apiextensions.k8s.io/v1",

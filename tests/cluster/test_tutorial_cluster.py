@@ -88,10 +88,11 @@ def add_namespace(plane):
 def test_each_cronjobs_pod_is_bound_to_its_tainted_node(tronc, cluster, controllers):
     follow(tronc, STEPS)
 
-    # With a run on record that is more than a week past, one is due at once.
+    # With a run on record that is more than a week past, and no limit on lateness, one is due at once.
     patch = json.dumps({"status": {"lastScheduleTime": "2020-01-01T00:00:00Z"}})
     for cronjob in cluster.items("cronjobs", "-n", "ml"):
         name = cronjob["metadata"]["name"]
+        cluster.kubectl("patch", "cronjob", name, "-n", "ml", "-p", '{"spec": {"startingDeadlineSeconds": null}}')
         cluster.kubectl("patch", "cronjob", name, "-n", "ml", "--subresource=status", "--type=merge", "-p", patch)
     pods = {pod["metadata"]["name"].split("-")[1]: pod["spec"] for pod in cluster.scheduled_pods(3, "-n", "ml")}
 
