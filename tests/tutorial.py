@@ -5,6 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 NODE_POOLS = ROOT / "examples/tutorial/nodepools.yaml"
+MANIFESTS = ROOT / "examples/tutorial/cronjobs.yaml"
 STEPS = re.findall(
     r"^```shell-session\n\$ ([^\n]*<<'EOF'\n.*?^EOF|[^\n]*)\n(.*?)^```",
     (ROOT / "docs/tutorial.md").read_text(),
@@ -13,7 +14,8 @@ STEPS = re.findall(
 
 
 def follow(tronc, steps):
-    """Each step must succeed, and print just what the page shows."""
+    """From a folder with the reader's manifests, each step must succeed, and print just what the page shows."""
+    tronc.write({MANIFESTS.name: MANIFESTS.read_text()})
     for command, shown in steps:
         result = tronc.shell(command)
         assert (result.returncode, result.stderr, result.stdout) == (0, "", shown), command

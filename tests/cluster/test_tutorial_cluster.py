@@ -5,7 +5,7 @@ import json
 import pytest
 
 from control_plane import ControlPlane
-from tutorial import NODE_POOLS, STEPS, follow
+from tutorial import MANIFESTS, NODE_POOLS, STEPS, follow
 
 NODE_POOL_CRD = {
     "apiVersion": "apiextensions.k8s.io/v1",
@@ -86,6 +86,7 @@ def add_namespace(plane):
 
 
 def test_each_cronjobs_pod_is_bound_to_its_tainted_node(tronc, cluster, controllers):
+    cluster.kubectl("apply", "-f", MANIFESTS)
     follow(tronc, STEPS)
 
     # With a run on record that is more than a week past, and no limit on lateness, one is due at once.
@@ -94,7 +95,7 @@ def test_each_cronjobs_pod_is_bound_to_its_tainted_node(tronc, cluster, controll
         name = cronjob["metadata"]["name"]
         cluster.kubectl("patch", "cronjob", name, "-n", "ml", "-p", '{"spec": {"startingDeadlineSeconds": null}}')
         cluster.kubectl("patch", "cronjob", name, "-n", "ml", "--subresource=status", "--type=merge", "-p", patch)
-    pods = {pod["metadata"]["name"].split("-")[1]: pod["spec"] for pod in cluster.scheduled_pods(3, "-n", "ml")}
+    pods = {pod["metadata"]["name"].split("-")[0]: pod["spec"] for pod in cluster.scheduled_pods(3, "-n", "ml")}
 
     bound = {job: spec.get("nodeName") for job, spec in pods.items()}
     assert bound == {"train": "gpu-node", "report": "graviton-node", "finetune": "trainium-node"}
