@@ -8,6 +8,7 @@ COMMITTED = {
     "schema/tron.schema.json": ["tron"],
     "schema/system.schema.json": ["system"],
     "docs/tron-reference.md": ["tron", "--format", "markdown"],
+    "docs/job-reference.md": ["tron", "--profile", "kubernetes", "--format", "markdown"],
     "docs/system-reference.md": ["system", "--format", "markdown"],
 }
 
