@@ -5,6 +5,8 @@ import json
 import pytest
 import yaml
 
+from emitted import process_of
+
 SIDECAR = {"image": "proxy:1", "name": "proxy"}
 PATCH = {
     "metadata": {"labels": {"kueue.x-k8s.io/queue-name": "night"}},
@@ -79,11 +81,18 @@ def test_a_fault_is_told_once_at_its_line(tronc, spec, expected):
     ("job", {"restartPolicy": "Always"}, "kubernetes-api"),
     ("cronjob", {"restartPolicy": "Always"}, "kubernetes-api"),
     ("argo", {"restartPolicy": "OnFailure"}, "lost-setting"),
-    ("cronjob", {"containers": [{"name": "main", "command": ["bash", "-c"]}]}, "cannot-emit"),
 ])
 def test_what_a_target_cannot_carry_is_reported(tronc, target, spec, rule):
     write(tronc, {"spec": spec})
     assert rule in [found for found, _ in faults(tronc, "--emit", target)]
+
+
+def test_a_cronjob_fills_in_dates_for_a_patched_command(tronc):
+    write(tronc, {"spec": {"containers": [{"name": "main", "command": ["bash", "-c"]}]}}, command="echo {shortdate}")
+    template = compiled(tronc, "cronjob")["spec"]["jobTemplate"]["spec"]["template"]
+    words, variables = process_of(template, TRONC_JOB="j-29540400")
+    assert words[-3:-1] == ["bash", "-c"]
+    assert tronc.run(words, env=variables).stdout == "2026-03-02\n"
 
 
 def test_explain_and_diff_see_the_patched_pod(tronc):

@@ -231,7 +231,7 @@ def test_the_patch_that_moves_a_pool_edits_the_shared_file(tronc, keys):
     assert pod_spec(*emit(tronc))["nodeSelector"] == {"karpenter.sh/nodepool": "new"}
 
 
-@pytest.mark.parametrize("keys", [{"node": "batch"}, {"executor": "ssh", "command": "true"}], ids=min)
+@pytest.mark.parametrize("keys", [{"node": "batch"}, {"executor": "ssh", "command": "true"}], ids=["node", "ssh"])
 def test_no_message_cites_tron_or_paasta(tronc, keys):
     write(tronc, {"report": JOB | keys})
     result = tronc("validate")

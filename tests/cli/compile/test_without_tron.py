@@ -176,9 +176,9 @@ def waiting_for(event):
 @pytest.mark.parametrize(
     "event, message",
     [
-        ("id.{runid-2}", "nothing can tell which run"),
-        ("id.{runid+1}", "nothing can tell which run"),
-        ("shortdate.{last_success#shortdate}", "nothing can tell which run"),
+        ("id.{runid-2}", "a workflow cannot tell which run"),
+        ("id.{runid+1}", "a workflow cannot tell which run"),
+        ("shortdate.{last_success#shortdate}", "a workflow cannot tell which run"),
         ("shortdate.{shortdate-401}", "kept for 400 days"),
         ("ymdh.{ymdh-961}", "kept for 40 days"),
         ("ymdhm.{ymdhm-14401}", "kept for 10 days"),

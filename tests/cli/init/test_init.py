@@ -68,12 +68,14 @@ def test_the_next_commands_work_as_printed(tronc, directory):
     assert (cronjob["kind"], cronjob["metadata"]["namespace"]) == ("CronJob", "default")
 
 
-@pytest.mark.parametrize("name, kind", [("example/tron-prod.yaml", "tron"), ("system.yaml", "system")])
+@pytest.mark.parametrize(
+    "name, kind", [("example/tron-prod.yaml", ["tron", "--profile", "kubernetes"]), ("system.yaml", ["system"])]
+)
 def test_each_file_names_its_schema(tronc, name, kind):
     tronc("init")
     file = tronc.directory / name
     schema = file.parent / re.match(r"# yaml-language-server: \$schema=(.*)", file.read_text())[1]
-    assert schema.read_text() == tronc("schema", kind).stdout
+    assert schema.read_text() == tronc("schema", *kind).stdout
 
 
 @pytest.mark.parametrize("name", [".tronc.ini", "system.yaml", "tron.schema.json", "example/tron-prod.yaml", "example"])
