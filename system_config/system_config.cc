@@ -25,6 +25,7 @@ Shape PoolLimitShape() {
       .Open();
 }
 
+// NOLINTNEXTLINE(readability-function-size): a table, with a row for each key.
 const Table<SystemConfig>& SystemTable() {
   using namespace shapes;
   using S = SystemConfig;

@@ -60,8 +60,8 @@ void CheckNameUses(std::span<const FileUses> files, Findings& findings) {
                   use.kind, use.rule == Rule::kNameCollision ? " name" : "")
           .Related(first.origin, "the other one")
           .Help(
-              "rename one: Kubernetes names lose their case and some punctuation, and long ones "
-              "are cut short");
+              "rename one: a name that tronc makes loses its case and some punctuation, and a long "
+              "one is cut short");
     }
   }
 }

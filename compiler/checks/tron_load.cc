@@ -91,7 +91,7 @@ void CheckOperators(const Placement& placement, Findings& findings) {
 
 void CheckJobLoads(const Service& service, const Job& job, Findings& findings) {
   CheckIdentifier(job.name, "job", findings);
-  if (!service.master.found && job.node.origin())
+  if (!service.master.found && job.node.origin() && service.profile->paasta)
     findings.Skip(Rule::kUnknownNode, "no MASTER.yaml");
   if (job.written.is_map()) CheckNodeExists(job.node, service.master, findings);
   if (job.written.is_map() && job.time_zone.absent() && service.master.zone_elsewhere) {

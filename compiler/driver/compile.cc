@@ -159,8 +159,8 @@ void GatherShared(std::vector<Document>& documents, bool first) {
   std::erase_if(documents, [&](const Document& one) {
     return IsShared(one) && !seen.insert({one.kind, one.other_namespace, one.name}).second;
   });
-  std::ranges::stable_partition(documents,
-                                [&](const Document& one) { return IsShared(one) == first; });
+  std::stable_partition(documents.begin(), documents.end(),
+                        [&](const Document& one) { return IsShared(one) == first; });
 }
 
 // What is kept of a file.

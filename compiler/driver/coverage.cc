@@ -61,7 +61,7 @@ absl::Status ChooseCoverage(Workspace& workspace, const ProjectState& project,
       workspace, selection.files.empty() ? coverage.selectors : every_service, coverage.findings);
   if (!found.ok()) return found.status();
   coverage.files = *std::move(found);
-  const absl::Status status = ChooseCluster(project, clusters, coverage);
+  absl::Status status = ChooseCluster(project, clusters, coverage);
   // A changed file need not concern any job, and a selector gets an answer of its own.
   if (!selection.files.empty() && absl::IsNotFound(status)) return absl::OkStatus();
   if (!status.ok()) return status;

@@ -122,13 +122,17 @@ absl::StatusOr<std::vector<TronFile>> ProjectState::ListFiles(
   for (const TronFile& file : *found) {
     if (!is_shared(file)) {
       files[{file.service, file.cluster}] = file;
-      continue;
     }
+  }
+  for (const TronFile& file : *found) {
+    if (!is_shared(file)) continue;
     if (clusters.empty()) ReportMisnamed(workspace, file.service, kSharedTronFile, findings);
     for (const std::string& cluster : clusters) {
       if (FileSelection(selectors, file.service, cluster).any())
-        files.try_emplace({file.service, cluster},
-                          TronFile{file.service, cluster, {}, file.companions});
+        files
+            .try_emplace({file.service, cluster},
+                         TronFile{file.service, cluster, {}, file.companions})
+            .first->second.shared = true;
     }
   }
   found->clear();

@@ -75,15 +75,18 @@ class MovePatcher {
   absl::StatusOr<std::map<std::string, std::vector<FileName>>> FindNames() const {
     Workspace workspace(*files_, project_.inputs().soa_dir);
     Findings told_by_the_dry_run;
-    const auto found = FindTronFiles(workspace, {{.service = "*"}}, project_.inputs().threads,
-                                     told_by_the_dry_run);
+    const auto found = project_.ListFiles(workspace, {{.service = "*"}}, told_by_the_dry_run);
     if (!found.ok()) return found.status();
     std::map<std::string, std::vector<FileName>> names;
     for (const TronFile& file : *found) {
-      const std::string path = workspace.Path(file.service, TronFileName(file.cluster));
-      names[files_->Identity(path)].push_back(
-          {path, file.service, dry_run_.clusters.empty() ? "" : file.cluster,
-           std::ranges::count(dry_run_.left_out, file.cluster) == 0});
+      const std::string own = workspace.Path(file.service, TronFileName(file.cluster));
+      const std::string shared = workspace.Path(file.service, kSharedTronFile);
+      for (const std::string& path : {shared, own}) {
+        if (path == shared ? !file.shared : files_->Kind(path) == FileKind::kMissing) continue;
+        names[files_->Identity(path)].push_back(
+            {path, file.service, dry_run_.clusters.empty() ? "" : file.cluster,
+             std::ranges::count(dry_run_.left_out, file.cluster) == 0});
+      }
     }
     return names;
   }

@@ -98,6 +98,9 @@ class PoolEditor {
 
   void ReadJob(YamlPair job) {
     const MergedMap keys(*job.value);
+    // A job with no actions is its own one action.
+    const auto is_actions = [&](const YamlPair& pair) { return NameOf(pair) == "actions"; };
+    if (std::ranges::none_of(keys.pairs, is_actions)) return ReadAction({job}, "run");
     for (const YamlSyntax* map : keys.maps) one_job_.Note(map, job.key);
     for (const YamlPair& pair : keys.pairs) {
       one_job_.Note(pair.key, job.key);

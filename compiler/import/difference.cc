@@ -125,8 +125,12 @@ Node WithPatches(const Node& keys, const Node& compiled, const Node& cron_job, A
   };
   // Of the pod's metadata, only labels and annotations are the key `pod`'s.
   const Node other_metadata = with(with(pod["metadata"], "labels", {}), "annotations", {});
+  // The tree's defaults may have given it a zone.
+  const bool gained_zone =
+      cron_job["spec"]["timeZone"].absent() && compiled["spec"]["timeZone"].text() != "UTC";
   return arena.With(
-      keys, {{"cronjob", with(changes, "spec", with(changes["spec"], "jobTemplate", {}))},
+      keys, {{"time_zone", gained_zone ? "UTC" : keys["time_zone"]},
+             {"cronjob", with(changes, "spec", with(changes["spec"], "jobTemplate", {}))},
              {"job", with(job, "spec",
                           with(job["spec"], "template", with({}, "metadata", other_metadata)))},
              {"pod", PodPatch(pod, cron_job, arena).UnlessEmpty()}});

@@ -124,7 +124,7 @@ bool Accept(Diagnostic& found, absl::FunctionRef<bool(string_view)> accepts,
   }
   // A fault in a file that services share is no new one when another service comes to read it.
   if (std::ranges::all_of(left, [](const Subject& one) { return one.job.empty(); })) return true;
-  SetSubjects(std::move(left), found);
+  SetSubjects(left, found);
   return false;
 }
 

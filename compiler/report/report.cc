@@ -21,7 +21,7 @@ std::vector<Diagnostic> MergeDiagnostics(std::vector<Diagnostic> diagnostics) {
     } else if (merged.back().subjects != one.subjects) {
       one.subjects.insert(one.subjects.end(), merged.back().subjects.begin(),
                           merged.back().subjects.end());
-      SetSubjects(std::move(one.subjects), merged.back());
+      SetSubjects(one.subjects, merged.back());
     }
   }
   return merged;

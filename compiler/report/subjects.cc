@@ -19,10 +19,10 @@ std::string NameSubjects(std::span<const Subject> subjects) {
   return absl::StrCat(subjects.front().Id(), " (and ", subjects.size() - 1, " more) ");
 }
 
-void SetSubjects(std::vector<Subject> subjects, Diagnostic& diagnostic) {
+void SetSubjects(const std::vector<Subject>& subjects, Diagnostic& diagnostic) {
   const std::string named = NameSubjects(diagnostic.subjects);
   std::map<std::string, Subject> by_id;
-  for (Subject& subject : subjects) by_id.try_emplace(subject.Id(), std::move(subject));
+  for (const Subject& subject : subjects) by_id.try_emplace(subject.Id(), subject);
   diagnostic.subjects.clear();
   for (auto& [id, subject] : by_id) diagnostic.subjects.push_back(std::move(subject));
   if (!named.empty() && diagnostic.message.starts_with(named))

@@ -16,6 +16,6 @@ std::vector<std::string> IdsOf(std::span<const Subject> subjects);
 std::string NameSubjects(std::span<const Subject> subjects);
 
 // Sorts them by id and drops repeats. A message that named the earlier ones names these.
-void SetSubjects(std::vector<Subject> subjects, Diagnostic& diagnostic);
+void SetSubjects(const std::vector<Subject>& subjects, Diagnostic& diagnostic);
 
 }  // namespace tronc

@@ -157,7 +157,7 @@ Diagnostic Triage::Present(const Group& group) const {
     if (subject->service.empty()) return diagnostic;
     subjects.push_back(*subject);
   }
-  SetSubjects(std::move(subjects), diagnostic);
+  SetSubjects(subjects, diagnostic);
   if (finding.follows_subject) diagnostic.message.insert(0, NameSubjects(diagnostic.subjects));
   return diagnostic;
 }

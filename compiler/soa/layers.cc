@@ -116,7 +116,14 @@ Node ExpandJob(const Node& name, const Node& job, const Node& defaults, Arena& a
   std::erase_if(entries, [](const Entry& entry) { return !IsActionDefault(entry.key.text()); });
   const Node shared = arena.Map(entries).At(job.origin());
   const auto expand = [&](const Node& under, const Node& action) {
-    return action.is_map() ? WithPlainAmounts(OverlayKeys(under, action, arena), arena) : action;
+    if (!action.is_map()) return action;
+    Node keys = OverlayKeys(under, action, arena);
+    // A Spark driver's size comes from its settings, and the tree's defaults are not about it.
+    for (const string_view key : {"cpus", "mem"}) {
+      if (keys["executor"].text() == "spark" && keys[key].origin() == defaults[key].origin())
+        keys = arena.With(keys, {{key, {}}});
+    }
+    return WithPlainAmounts(keys, arena);
   };
   const Entry* own = whole.Find("actions");
   Entry actions{Node("actions", name.origin()),

@@ -15,10 +15,10 @@ struct Limit {
 };
 
 // The limits that several targets share.
-inline constexpr Limit kSshIsLeftOut{
-    Feature::kSsh, Rule::kNoPod, "it is left out; give it executor: paasta, or do not select it"};
+inline constexpr Limit kSshIsLeftOut{Feature::kSsh, Rule::kNoPod,
+                                     "it is left out; remove its `executor`, or do not select it"};
 inline constexpr Limit kNoSsh{Feature::kSsh, Rule::kCannotEmit,
-                              "it has no pod; give it executor: paasta"};
+                              "it has no pod; remove its `executor`"};
 
 inline constexpr Limit kNoLastSuccess{
     Feature::kLastSuccess, Rule::kCannotEmit,

@@ -91,7 +91,7 @@ std::vector<int64_t> FinalExitCodes(const Service& service) {
   // Tron has negative codes of its own.
   std::erase_if(codes, [](int64_t code) { return code < 1 || code > 255; });
   std::ranges::sort(codes);
-  codes.erase(std::ranges::unique(codes).begin(), codes.end());
+  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
   return codes;
 }
 

@@ -19,6 +19,7 @@ struct TronFile {
   std::vector<std::string>
       siblings;  // The other files of the cluster, such as kubernetes-prod.yaml.
   std::vector<std::string> companions;  // See IsCompanionFile.
+  bool shared = false;                  // The service's kSharedTronFile is read for it.
 };
 
 // For a file that looks like a tron file, and is not read as one.

@@ -15,7 +15,8 @@ import pytest
 
 HOST = "127.0.0.1"
 NAMESPACE = "tron"
-TIMEOUT_SECONDS = 60
+# On a busy machine, installing Argo's resources takes over a minute.
+TIMEOUT_SECONDS = 240
 # Not the node lifecycle controller, which would taint nodes that have no kubelet.
 CONTROLLERS = ["job", "cronjob", "daemonset", "garbage-collector"]
 
@@ -75,11 +76,13 @@ class ControlPlane:
     @staticmethod
     def wait_for(probe, what: str, timeout: float = TIMEOUT_SECONDS):
         """Returns the first true value of `probe()`."""
-        deadline = time.monotonic() + timeout
+        deadline, pause = time.monotonic() + timeout, 0.1
         while not (value := probe()):
             if time.monotonic() > deadline:
                 pytest.fail(f"gave up waiting for {what}")
-            time.sleep(0.1)
+            time.sleep(pause)
+            # A probe may start a process, which would slow a busy machine further.
+            pause = min(pause * 1.3, 2)
         return value
 
     def scheduled_pods(self, count: int, *args) -> list[dict]:

@@ -75,8 +75,15 @@ class LiveCluster(ControlPlane):
             self.kubectl("create", "namespace", "argo")
             self.kubectl("create", "--namespace=argo", "-k", manifests / "cluster-install")
             self.kubectl("wait", "--for=condition=Established", "crd", "--all")
+            self._warm_up()
             with self.running_controllers(CONTROLLERS), self._running_kubelet():
                 yield
+
+    def _warm_up(self) -> None:
+        """The first use of Argo's large schemas is slow, and kubectl waits only 32 s for them."""
+        self.kubectl("get", "cronworkflows,workflows,workflowtaskresults,workflowtemplates")
+        words = self.command("kubectl", "explain", "--request-timeout=4m", "cronworkflows")
+        subprocess.run(words, env=self.environment, stdout=subprocess.DEVNULL, check=True)
 
     @contextlib.contextmanager
     def _isolated(self):

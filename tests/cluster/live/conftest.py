@@ -4,6 +4,7 @@ A scenario is a test that takes `live`, and no other fixture. It may have parame
 thread and a namespace of its own, and its turn in pytest only reports how it ended.
 """
 
+import contextlib
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -29,10 +30,15 @@ def namespace_of(item, number: int) -> str:
     return "-".join([*words, str(number)])
 
 
-def play(item, scenario: Scenario) -> None:
+def play(item, scenario: Scenario, ready: threading.Barrier) -> None:
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     marker = item.get_closest_marker("argo")
-    with scenario.running(marker.kwargs if marker else {}):
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(scenario.running(marker.kwargs if marker else {}))
+        finally:
+            # While controllers start, the machine is too busy to apply a schedule in time.
+            ready.wait()
         item.function(live=scenario, **parameters)
 
 
@@ -41,11 +47,11 @@ def live(request, binary, tmp_path_factory):
     """Starts the cluster and the scenarios. Each of those is given its `Scenario` by this name."""
     items = [item for item in request.session.items if "live" in item.fixturenames]
     cluster = LiveCluster(tmp_path_factory.mktemp("live"))
-    stopping = threading.Event()
+    stopping, ready = threading.Event(), threading.Barrier(len(items))
     with cluster.running_pods(), ThreadPoolExecutor(len(items)) as threads:
         yield {
             item: threads.submit(
-                play, item, Scenario(cluster, binary, namespace_of(item, number), stopping)
+                play, item, Scenario(cluster, binary, namespace_of(item, number), stopping), ready
             )
             for number, item in enumerate(items)
         }

@@ -11,8 +11,6 @@ MINUTE = timedelta(minutes=1)
 SCHEDULED_TIME = "workflows.argoproj.io/scheduled-time"
 # The last time that `daily()` was due. It is not due again while the tests run.
 LAST_DUE = datetime.now(UTC).replace(second=0, microsecond=0) - DAY / 2
-# Seconds in which a busy machine can apply a schedule, before it is due.
-MARGIN = 45
 
 
 def daily(action=None, **settings):

@@ -12,6 +12,7 @@ from time import monotonic
 import pytest
 
 from control_plane import NAMESPACE, TIMEOUT_SECONDS, program
+from kubelet.api import Refused
 from kubelet.host import Folders
 from live.argo import Argo
 from live.cluster import LiveCluster
@@ -19,6 +20,7 @@ from live.report import describe
 
 POLL_SECONDS = 1
 WAIT_SECONDS = 300
+STRICT = "fieldValidation=Strict"
 GROUPS = {
     "cronjobs": "apis/batch/v1",
     "jobs": "apis/batch/v1",
@@ -93,8 +95,16 @@ class Scenario:
         return json.loads(self.run(self.binary, "compile", *options, *args))["items"]
 
     def apply(self, manifests: list[dict]) -> None:
-        objects = {"apiVersion": "v1", "kind": "List", "items": manifests}
-        self.kubectl("apply", "-f", "-", stdin=json.dumps(objects))
+        """Creates or patches each, without kubectl, which takes seconds to read Argo's schemas."""
+        for each in manifests:
+            group = "api/v1" if each["apiVersion"] == "v1" else f"apis/{each['apiVersion']}"
+            path = f"/{group}/namespaces/{self.namespace}/{each['kind'].lower()}s"
+            try:
+                self.cluster.api("POST", f"{path}?{STRICT}", each)
+            except Refused as error:
+                if "AlreadyExists" not in str(error):
+                    raise
+                self.cluster.api("PATCH", f"{path}/{each['metadata']['name']}?{STRICT}", each)
 
     def create(self, kind: str, manifest: dict, dry_run: bool = False) -> dict:
         """Creates an object without a process, and returns it as the API server has it."""
@@ -127,8 +137,8 @@ class Scenario:
         return self.wait_for(probe, f"{count} {kind} to end", timeout)
 
     @staticmethod
-    def next_minute(margin: float = 20) -> datetime:
-        """The first whole minute that is at least `margin` seconds away."""
+    def next_minute(margin: float = 45) -> datetime:
+        """The first whole minute that leaves a busy machine `margin` seconds to get ready."""
         later = datetime.now(UTC) + timedelta(seconds=margin, minutes=1)
         return later.replace(second=0, microsecond=0)
 

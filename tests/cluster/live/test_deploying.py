@@ -8,7 +8,6 @@ import pytest
 from emitted import REPOSITORY, write_jobs
 from live.runs import (
     DAY,
-    MARGIN,
     MINUTE,
     add_programs,
     daily,
@@ -56,7 +55,7 @@ def test_each_account_has_the_rights_that_its_step_needs(live):
 
 def test_a_rename_by_kustomize_keeps_dates_and_triggers(live):
     add_programs(live)
-    due = live.next_minute(MARGIN)
+    due = live.next_minute()
     stamp = {"command": "record {name} {ymdhm} {manual}"}
     jobs = {
         "cronjob": hourly([due], stamp, allow_overlap=True),
@@ -80,7 +79,7 @@ def test_a_rename_by_kustomize_keeps_dates_and_triggers(live):
 
 
 def test_runs_have_their_team_and_the_metric_of_the_alerts(live):
-    due = live.next_minute(MARGIN)
+    due = live.next_minute()
     jobs = {
         "good": hourly([due], monitoring=MONITORING),
         "bad": hourly([due], {"command": "false"}, monitoring=MONITORING, cleanup_action={"command": "true"}),
@@ -120,7 +119,7 @@ def test_the_examples_etl_runs_to_its_cleanup(live):
 
 def test_the_cutover_doubles_and_misses_no_run(live):
     add_programs(live)
-    due = live.next_minute(MARGIN)
+    due = live.next_minute()
     in_tron = due - 5 * MINUTE
     action = {
         "command": "record ran {ymdhm} {last_success#ymdhm}",

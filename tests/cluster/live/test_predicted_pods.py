@@ -4,7 +4,7 @@ import json
 import re
 from decimal import Decimal
 
-from emitted import REPOSITORY, action_id
+from emitted import REPOSITORY
 from live.runs import ended
 from plain import POOLS, write_plain
 
@@ -16,8 +16,8 @@ ADDED_VOLUMES = ("kube-api-access-", "tmp-dir-argo", "var-run-argo")
 UNITS = {"": 1, "m": Decimal("0.001")}
 UNITS |= {unit: 1000**n for n, unit in enumerate("kMGT", 1)}
 UNITS |= {f"{unit}i": 1024**n for n, unit in enumerate("KMGT", 1)}
-# The golden cases that have no action which compiles.
-NO_PODS = {"check_admission", "check_nodes", "explain", "tronfig"}
+# Many golden cases are about errors, and have no job that compiles. These must have one.
+WITH_PODS = {"advice", "departures", "hardware", "examples", "plain"}
 
 
 def trees(live):
@@ -36,9 +36,15 @@ def trees(live):
 
 
 def output(live, key, *args):
-    """What tronc can say of a tree that may have errors."""
+    """What tronc can say of a tree that may have errors, or no jobs."""
     text = live.run("sh", "-c", '"$@" || test $? -le 2', "sh", live.binary, *args)
     return json.loads(text)[key] if text else []
+
+
+def action_id(*levels):
+    """From the annotations of either profile, in a pod's metadata or in a workflow's and a step's."""
+    found = {key.split("/")[-1]: value for each in levels for key, value in each.get("annotations", {}).items()}
+    return f"{found['service']}.{found['instance']}"
 
 
 def hold_every_action(workflow, name):
@@ -53,7 +59,7 @@ def hold_every_action(workflow, name):
         spec.pop(key, None)
     workflow["metadata"]["name"] = name
     spec.setdefault("podMetadata", {}).setdefault("labels", {})["tree"] = name.rsplit("-", 1)[0]
-    return [action_id(step) for step in steps]
+    return [action_id(spec["podMetadata"], step["metadata"]) for step in steps]
 
 
 def amounts(quantities):
@@ -82,16 +88,15 @@ def the_rest(pod):
 
 
 def test_every_golden_case_gets_the_predicted_pods(live):
-    live.apply([{"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "nvidia"}, "handler": "nvidia"}])
-    expected, empty = {}, set()
+    live.cluster.api("POST", "/apis/node.k8s.io/v1/runtimeclasses", {"metadata": {"name": "nvidia"}, "handler": "nvidia"})
+    expected = {}
     for tree, options in trees(live):
         tree_label = tree.replace("_", "-")
         compiling = ["compile", *options, "--keep-going", "-o", "json", "--image", "example.com/app:1", "--namespace", live.namespace]
         workflows = output(live, "items", *compiling, "--emit", "workflow")
         if not workflows:
-            empty.add(tree)
             continue
-        pods = {action_id(pod): pod for pod in output(live, "items", *compiling, "--emit", "pod")}
+        pods = {action_id(pod["metadata"]): pod for pod in output(live, "items", *compiling, "--emit", "pod")}
         explained = {each["id"]: each for each in output(live, "actions", "explain", *options, "--emit", "workflow", "--format", "json", "*")}
         for account in {pod["spec"].get("serviceAccountName", "default") for pod in pods.values()}:
             if account not in [each["metadata"]["name"] for each in live.items("serviceaccounts")]:
@@ -102,10 +107,10 @@ def test_every_golden_case_gets_the_predicted_pods(live):
                 predicted = [sizes(**each) for each in explained[action]["containers"]]
                 expected[tree_label, action] = predicted, the_rest(with_defaults)
             live.create("workflows", workflow)
-    assert empty == NO_PODS
+    assert {tree for tree, _action in expected} >= WITH_PODS
 
     live.wait_for(lambda: len(live.items("pods")) >= len(expected), f"{len(expected)} pods")
-    found = {(pod["metadata"]["labels"]["tree"], action_id(pod)): pod for pod in live.items("pods")}
+    found = {(pod["metadata"]["labels"]["tree"], action_id(pod["metadata"])): pod for pod in live.items("pods")}
     assert found.keys() == expected.keys()
     for key, pod in found.items():
         assert (containers(pod), the_rest(pod)) == expected[key], key

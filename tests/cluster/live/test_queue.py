@@ -7,13 +7,13 @@ from emitted import job, write_jobs
 from live.runs import (
     DAY,
     LAST_DUE,
-    MARGIN,
     MINUTE,
     add_programs,
     daily,
     ended,
     hourly,
     named,
+    of_job,
     queued,
     recorded,
     release,
@@ -32,18 +32,21 @@ def test_runs_wait_oldest_first_and_a_backfill_waits_for_them(live):
     add_programs(live)
     write_jobs(live, {"report": job(TURN, time_zone="UTC")})
     backfill = live.compile("workflow", "--runs", "2026-03-02..2026-03-03")
-    first = live.next_minute(MARGIN)
+    first = live.next_minute()
     times = [first, first + MINUTE, first + 2 * MINUTE]
-    write_jobs(live, {"report": hourly(times, TURN)})
+    impatient = hourly(times, {"command": "record impatient {ymdhm}; hold"}, queueing=False)
+    write_jobs(live, {"report": hourly(times, TURN), "impatient": impatient})
     live.apply(live.compile("auto"))
     recorded(live, "turns")
     live.apply(backfill[::-1])
-    live.wait_for(lambda: len(live.items("workflows")) == 5, "the runs to come due")
-    for each in live.items("workflows")[1:]:
+    live.wait_for(lambda: len(of_job(live, "workflows", "app.report")) == 5, "the runs to come due")
+    for each in of_job(live, "workflows", "app.report")[1:]:
         queued(live, each["metadata"]["name"])
     release(live)
     scheduled = [f"{ymdhm(time)} false" for time in times]
     assert recorded(live, "turns", 10) == turns(*scheduled, "2026-03-02T12:00 true", "2026-03-03T12:00 true")
+    # Without queueing, the last run may be recent enough to start.
+    assert live.lines("impatient") in ([ymdhm(first)], [ymdhm(first), ymdhm(times[2])])
 
 
 def test_an_indexed_job_waits_for_the_schedule_and_runs_its_days_in_order(live):

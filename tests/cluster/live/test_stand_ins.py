@@ -62,7 +62,7 @@ def test_controllers_and_pods_see_a_clock_change(live, target, minutes, due):
     action = {"command": f"TZ={zone} date +%R >>/out/clock"}
     write_jobs(live, {"report": job(action, schedule=f"daily {due}", time_zone=zone)})
     live.apply(live.compile(target))
-    assert live.wait_for(lambda: live.lines("clock"), "the run", timeout=200) == [due]
+    assert live.wait_for(lambda: live.lines("clock"), "the run") == [due]
 
 
 def test_tronc_sees_a_clock_change(live):

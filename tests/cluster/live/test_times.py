@@ -7,7 +7,6 @@ from emitted import job, write_jobs
 from live.runs import (
     DAY,
     LAST_DUE,
-    MARGIN,
     MINUTE,
     SCHEDULED_TIME,
     add_programs,
@@ -40,7 +39,7 @@ INSTANTS = [
 
 def test_a_time_that_the_clocks_repeat_or_skip_runs_once(live):
     add_programs(live)
-    change = live.next_minute(MARGIN)
+    change = live.next_minute()
     back, forward = (live.zone(change, by, wall=time(2)) for by in (-HOUR, HOUR))
     stamp = {"command": "record {name} {unixtime} {hour}"}
     jobs = {
@@ -122,7 +121,7 @@ def test_the_controller_works_out_the_dates_of_emit_pod(live):
 
 def test_a_run_that_an_outage_held_up_starts_once(live):
     add_programs(live)
-    first = live.next_minute(MARGIN)
+    first = live.next_minute()
     write_jobs(live, {"report": hourly([first, first + MINUTE], STAMP)})
     live.apply(live.compile("auto"))
     live.wait_for(lambda: live.items("cronworkflows")[0].get("status", {}).get("lastScheduledTime"), "the first run")
@@ -139,7 +138,7 @@ def test_a_run_that_an_outage_held_up_starts_once(live):
 
 
 def test_an_outage_does_not_lose_the_first_run_of_a_new_schedule(live):
-    due = live.next_minute(MARGIN)
+    due = live.next_minute()
     write_jobs(live, {"report": hourly([due])})
     live.apply(live.compile("auto"))
     live.sleep(QUIET_SECONDS)
@@ -151,7 +150,7 @@ def test_an_outage_does_not_lose_the_first_run_of_a_new_schedule(live):
 
 def test_a_job_that_is_enabled_or_moved_starts_no_old_run(live):
     add_programs(live)
-    first = live.next_minute(MARGIN)
+    first = live.next_minute()
     times = [first, first + MINUTE]
 
     def cronjob(due, **settings):

@@ -30,6 +30,7 @@ std::string Reference(string_view kind, const Profile& profile) {
   std::erase_if(job.fields,
                 [&](const Field& field) { return !profile.paasta && IsActionDefault(field.key); });
   return absl::StrCat(top(profile.paasta ? "Tron file reference" : "Job reference"),
+                      profile.paasta ? "" : "`<service>/tron.yaml` or\n",
                       "`<service>/tron-<cluster>.yaml` maps names to jobs. A name that starts with "
                       "`_` holds a template\n"
                       "for YAML anchors. `*` stands for a name of your choice.\n\n## Job\n\n",
