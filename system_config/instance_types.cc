@@ -17,6 +17,7 @@ constexpr string_view kInstanceTypesCsv =
 
 // A family is letters, a generation and more letters, of which a first `g` means Graviton.
 string_view ArchByName(string_view name) {
+  if (absl::StartsWith(name, "u-") && absl::StrContains(name, "tb1.")) return "amd64";
   const size_t generation = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz");
   const size_t suffix = name.find_first_not_of("0123456789", generation);
   if (generation == 0 || suffix == generation || !absl::StrContains(name, '.') ||
@@ -46,7 +47,8 @@ InstanceType ParseTypeRow(string_view row) {
           .devices = number(),
           .cores_per_device = number(),
           .gpu_memory_mib = number(),
-          .efa = number()};
+          .efa = number(),
+          .max_pods = number()};
 }
 
 struct BuiltInTypes {

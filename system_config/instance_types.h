@@ -24,6 +24,7 @@ struct InstanceType {
   int cores_per_device = 0;
   int gpu_memory_mib = 0;
   int efa = 0;
+  int max_pods = 0;  // What its network interfaces allow by default, and 0 where that is not known.
 
   string_view family() const { return name.substr(0, name.find('.')); }
   // How many of a device resource a node advertises, if the type decides that.

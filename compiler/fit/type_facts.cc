@@ -1,5 +1,7 @@
 #include "compiler/fit/type_facts.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -30,28 +32,43 @@ std::optional<string_view> GeneralTraits(string_view family) {
   return family.substr(2);
 }
 
+bool IsAmong(string_view family, std::initializer_list<string_view> families) {
+  return std::ranges::find(families, family) != families.end();
+}
+
 TypeLabel CpuMaker(const InstanceType& type) {
   const string_view family = type.family();
   if (const std::optional<string_view> traits = GeneralTraits(family))
     return Known(type.arch == "arm64" ? "aws" : absl::StartsWith(*traits, "a") ? "amd" : "intel");
-  for (const string_view amd :
-       {"g4ad", "g5", "g6", "g6e", "g6f", "gr6", "gr6f", "inf2", "p5", "p5e"}) {
-    if (family == amd) return Known("amd");
+  if (IsAmong(family, {"f2", "g4ad", "g5", "g6", "g6e", "g6f", "gr6", "gr6f", "hpc6a", "hpc7a",
+                       "hpc8a", "inf2", "p5", "p5e", "x8aedz"}))
+    return Known("amd");
+  if (IsAmong(family,
+              {"a1", "g5g", "hpc7g", "i4g", "i8g", "i8ge", "im4gn", "is4gen", "x2gd", "x8g"}))
+    return Known("aws");
+  if (IsAmong(family, {"dl2q", "g4dn", "g7", "g7e", "hpc6id", "inf1", "p3", "p3dn", "p4d", "p4de",
+                       "p5en", "p6-b200", "p6-b300", "trn1", "trn1n", "vt1"}))
+    return Known("intel");
+  for (const string_view intel :
+       {"d2", "d3", "h1", "i2", "i3", "i4i", "i7i", "u-", "u7i", "x1", "x2i", "x8i", "z1d"}) {
+    if (absl::StartsWith(family, intel)) return Known("intel");
   }
-  for (const string_view intel : {"dl2q", "g4dn", "g7", "g7e", "inf1", "p3", "p3dn", "p4d", "p4de",
-                                  "p5en", "p6-b200", "p6-b300", "trn1", "trn1n"}) {
-    if (family == intel) return Known("intel");
-  }
-  return family == "a1" || family == "g5g" ? Known("aws") : TypeLabel();
+  return {};
 }
 
-TypeLabel Hypervisor(const InstanceType& type, char generation) {
+TypeLabel Hypervisor(const InstanceType& type) {
   if (absl::StrContains(type.name, ".metal")) return Known("");
-  if (type.family() == "p3") return Known("xen");
-  for (const string_view early : {"a1", "dl2q", "g4", "inf", "p3dn", "p4d", "t3", "t4g", "trn"}) {
-    if (absl::StartsWith(type.name, early)) return Known("nitro");
-  }
-  return generation >= '5' ? Known("nitro") : TypeLabel();
+  const bool xen = IsAmong(type.family(), {"c1", "c3", "c4", "d2", "h1", "i2", "i3", "m1", "m2",
+                                           "m3", "m4", "p3", "r3", "r4", "t1", "t2", "x1", "x1e"});
+  return Known(xen ? "xen" : "nitro");
+}
+
+// Empty if the name has none in its usual place. That of u-6tb1 is 1: the 6 is its memory.
+string_view Generation(string_view family, string_view category) {
+  string_view rest = family.substr(category.size());
+  if (const size_t unit = rest.find("tb"); absl::StartsWith(rest, "-") && unit != rest.npos)
+    rest.remove_prefix(unit + 2);
+  return rest.substr(0, rest.find_first_not_of("0123456789"));
 }
 
 }  // namespace
@@ -67,19 +84,20 @@ TypeLabel LabelOfType(const InstanceType& type, string_view key) {
   if (key == kInstanceTypeLabel) return Known(type.name);
   if (key == kArchLabel) return type.arch.empty() ? TypeLabel() : Known(type.arch);
   const string_view family = type.family();
-  const size_t generation = family.find_first_of("0123456789");
+  const string_view category = family.substr(0, family.find_first_of("-0123456789"));
+  const string_view generation = Generation(family, category);
   const bool auto_mode = absl::ConsumePrefix(&key, kAutoModeTypePrefix);
-  if ((!auto_mode && !absl::ConsumePrefix(&key, kKarpenterTypePrefix)) ||
-      generation == string_view::npos || family == type.name)
+  if ((!auto_mode && !absl::ConsumePrefix(&key, kKarpenterTypePrefix)) || generation.empty() ||
+      family == type.name)
     return {};
   if (key == "family") return Known(family);
-  if (key == "category") return Known(family.substr(0, generation));
-  if (key == "generation") return Known(family.substr(generation, 1));
+  if (key == "category") return Known(category);
+  if (key == "generation") return Known(generation);
   if (key == "size") return Known(type.name.substr(family.size() + 1));
   if (key == "capability-flex") return Known(absl::StrContains(family, "-flex") ? "true" : "false");
   if (type.vcpus == 0) return {};
   if (key == "cpu-manufacturer") return CpuMaker(type);
-  if (key == "hypervisor") return Hypervisor(type, family[generation]);
+  if (key == "hypervisor") return Hypervisor(type);
   if (key == "local-nvme")
     return {.known = !absl::StrContains(GeneralTraits(family).value_or("d"), 'd')};
   if (key == "cpu") return Known(type.vcpus);
