@@ -30,6 +30,8 @@ const Table<Pool>& PoolTable() {
        "Every zone that the pool's nodes can be in.", "unknown"},
       {&Pool::labels, "labels", MapOf(value() | ListOf(value())).WithKeys(kLabelKey),
        "Other labels of the pool's nodes, each with its value or its possible values."},
+      {&Pool::queue, "queue", String().Matching(kDnsSubdomain),
+       "Kueue's LocalQueue for the actions in this pool."},
       {&Pool::runtime_class, "runtime_class", String().Matching(kDnsSubdomain),
        "The pods' `runtimeClassName`."},
       {&Pool::scheduler_name, "scheduler_name", String().Matching(kDnsSubdomain),

@@ -16,6 +16,7 @@ struct Pool {
   Node zones;
   Node labels;
   Node runtime_class;
+  Node queue;
   Node scheduler_name;
   Node pod_annotations;
   Node pod;

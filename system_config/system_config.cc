@@ -25,6 +25,14 @@ Shape PoolLimitShape() {
       .Open();
 }
 
+constexpr Pattern kVersion{R"(^v?1\.[0-9])",
+                           [](string_view text) {
+                             text.remove_prefix(text.substr(0, 1) == "v" ? 1 : 0);
+                             return text.size() > 2 && text.substr(0, 2) == "1." &&
+                                    text[2] >= '0' && text[2] <= '9';
+                           },
+                           "a version such as \"1.35\""};
+
 // NOLINTNEXTLINE(readability-function-size): a table, with a row for each key.
 const Table<SystemConfig>& SystemTable() {
   using namespace shapes;
@@ -101,6 +109,9 @@ const Table<SystemConfig>& SystemTable() {
            "Whether the cluster lets a pod tolerate the taint of a device that it requests, as "
            "EKS, GKE and AKS do. If it is not set, a verdict that depends on it is unknown."},
           {&S::pod, "pod", PodPatchShape(), kPodPatchDescription},
+          {&S::kubernetes_version, "kubernetes_version", String().Matching(kVersion),
+           "The cluster's version, in quotes, such as `\"1.35\"`.",
+           "that of the snapshot's newest Node, else 1.34"},
           {&S::defaults, "defaults", MapOf(Any()),
            "Job and action keys for the whole tree, under the `kubernetes` profile."},
           {&S::images, "images", MapOf(String()),

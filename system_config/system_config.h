@@ -21,6 +21,7 @@ struct SystemConfig {
   Node kube_namespace;
   Node pod_security;
   Node argo_executor_limits;
+  Node kubernetes_version;
   Node defaults;
   Node images;
 

@@ -65,7 +65,7 @@ Admission Revisit(const Node& pod, const Node& kube_namespace, const ClusterObje
                   Arena& arena, Findings& findings) {
   AdmissionRequest request{pod["metadata"], pod["spec"], kube_namespace, cluster, arena, findings};
   CheckSecretsAndConfigMaps(request);
-  return {.pod = pod, .has_claims = CheckVolumeClaims(request)};
+  return {.pod = pod, .can_be_placed = CheckVolumeClaims(request)};
 }
 
 }  // namespace tronc

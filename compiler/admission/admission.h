@@ -10,7 +10,7 @@ namespace tronc {
 struct Admission {
   Node pod;  // As the scheduler will see it, with its namespace.
   bool admitted = true;
-  bool has_claims = true;  // Without one, it is admitted and stays Pending.
+  bool can_be_placed = true;  // Without one, it is admitted and stays Pending.
 };
 
 // Takes a pod or a template that the API's own rules accept. Unlike the server, it goes on after a

@@ -168,6 +168,24 @@ void ApplyLimitDefaults(std::span<const Node> ranges, AdmissionRequest& request)
   CheckPodLevelRequests(request);
 }
 
+Node WithDefaultsFirst(const Node& spec, std::span<const Node> ranges, Arena& arena) {
+  const auto fill = [&](const Node& container) {
+    std::vector<Entry> limits;
+    std::vector<Entry> requests;
+    AddMissing(container["resources"]["limits"], limits);
+    AddMissing(container["resources"]["requests"], requests);
+    for (const Node& range : ranges) {
+      for (const Node& item : range["spec"]["limits"].items()) {
+        if (item["type"].text() == "Container") AddDefaults(item, limits, requests);
+      }
+    }
+    return arena.With(container, {{"resources", arena.Map({{"limits", arena.Map(limits)},
+                                                           {"requests", arena.Map(requests)}})}});
+  };
+  return arena.With(spec, {{"initContainers", arena.ListOf(spec["initContainers"].items(), fill)},
+                           {"containers", arena.ListOf(spec["containers"].items(), fill)}});
+}
+
 void CheckLimitBounds(std::span<const Node> ranges, AdmissionRequest& request) {
   const Node& spec = request.spec;
   for (const Node& range : ranges) {

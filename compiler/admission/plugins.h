@@ -44,6 +44,8 @@ void ApplyRuntimeClass(AdmissionRequest& request);
 
 // limit_ranges.cc
 void ApplyLimitDefaults(std::span<const Node> ranges, AdmissionRequest& request);
+// As Kueue counts a pod: there a default request beats the container's own limit.
+Node WithDefaultsFirst(const Node& spec, std::span<const Node> ranges, Arena& arena);
 void CheckLimitBounds(std::span<const Node> ranges, AdmissionRequest& request);
 
 // pod_security.cc

@@ -5,6 +5,7 @@
 #include "absl/strings/strip.h"
 #include "compiler/admission/plugins.h"
 #include "compiler/admission/security_standards.h"
+#include "compiler/kube/versions.h"
 #include "schema/base/text.h"
 
 namespace tronc {
@@ -17,7 +18,7 @@ bool ReportBreaches(string_view mode, Rule rule, const AdmissionRequest& request
   const std::string key = absl::StrCat("pod-security.kubernetes.io/", mode);
   const Node& level = labels[key];
   const int64_t minor = ParseDigits(absl::StripPrefix(labels[key + "-version"].text(), "v1."))
-                            .value_or(std::numeric_limits<int64_t>::max());
+                            .value_or(request.cluster.minor().value_or(kOldestMinor));
   const std::vector<SecurityBreach> breaches =
       FindSecurityBreaches(request.metadata, request.spec, level.text(), minor);
   const std::string demand = absl::StrCat("the namespace ", Quote(request.kube_namespace.text()),

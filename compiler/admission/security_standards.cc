@@ -39,6 +39,8 @@ constexpr auto kSafeSysctls = std::to_array<Allowed>({
     {"net.ipv4.tcp_keepalive_probes", 29},
     {"net.ipv4.tcp_rmem", 32},
     {"net.ipv4.tcp_wmem", 32},
+    {"net.ipv4.tcp_slow_start_after_idle", 37},
+    {"net.ipv4.tcp_notsent_lowat", 37},
 });
 
 class SecurityAudit {
@@ -83,17 +85,22 @@ class SecurityAudit {
                  "mount it through a PersistentVolumeClaim");
       }
     }
-    CheckUser(pod_context_);
+    if (!has_own_users()) CheckUser(pod_context_);
     for (const Node& container : containers_) {
       const Node& context = container["securityContext"];
-      CheckUser(context);
-      ForbidIf(!context["runAsNonRoot"].Or(pod_context_["runAsNonRoot"]).is_bool(),
-               container["name"], "a container that may run as root", "set runAsNonRoot: true");
+      CheckProcMount(context);
+      if (!has_own_users()) CheckUser(context);
+      ForbidIf(
+          !has_own_users() && !context["runAsNonRoot"].Or(pod_context_["runAsNonRoot"]).is_bool(),
+          container["name"], "a container that may run as root", "set runAsNonRoot: true");
       if (minor_ < 25 || spec_["os"]["name"].text() != "windows") CheckLinuxRestrictions(container);
     }
   }
 
  private:
+  // Root in a user namespace is not the node's.
+  bool has_own_users() const { return minor_ >= 35 && spec_["hostUsers"].is_false(); }
+
   void ForbidIf(bool breached, const Node& value, string_view what, string_view repair = "") {
     if (breached && std::ranges::count(breaches_, what, &SecurityBreach::what) == 0)
       breaches_.push_back({value.origin(), std::string(what), repair});
@@ -119,6 +126,10 @@ class SecurityAudit {
     ForbidIf(!labels["user"].empty() || !labels["role"].empty() ||
                  !Allows(kSeLinuxTypes, labels["type"]),
              labels, "these seLinuxOptions");
+    if (!has_own_users()) CheckProcMount(context);
+  }
+
+  void CheckProcMount(const Node& context) {
     ForbidIf(context["procMount"].has_value() && context["procMount"].text() != "Default",
              context["procMount"], "a procMount");
   }

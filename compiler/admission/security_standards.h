@@ -17,7 +17,7 @@ struct SecurityBreach {
 
 // `level` is baseline or restricted; any other allows everything. `minor` is N of version v1.N.
 std::vector<SecurityBreach> FindSecurityBreaches(const Node& metadata, const Node& spec,
-                                                 string_view level, int64_t minor = INT64_MAX);
+                                                 string_view level, int64_t minor);
 
 // Reports all the breaches as one finding. `demand` says who sets the level: "pod_security asks
 // for".

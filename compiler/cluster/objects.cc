@@ -26,6 +26,17 @@ constexpr auto kObjectKinds = std::to_array<ObjectKind>({
     {"RoleBinding", "rbac.authorization.k8s.io"},
     {"ClusterRole", "rbac.authorization.k8s.io", false},
     {"ClusterRoleBinding", "rbac.authorization.k8s.io", false},
+    {"LocalQueue", "kueue.x-k8s.io"},
+    {"ClusterQueue", "kueue.x-k8s.io", false},
+    {"Cohort", "kueue.x-k8s.io", false},
+    {"ResourceFlavor", "kueue.x-k8s.io", false},
+    {"AdmissionCheck", "kueue.x-k8s.io", false},
+    {"Topology", "kueue.x-k8s.io", false},
+    {"WorkloadPriorityClass", "kueue.x-k8s.io", false},
+    {"DeviceClass", "resource.k8s.io", false},
+    {"ResourceSlice", "resource.k8s.io", false},
+    {"ResourceClaim", "resource.k8s.io"},
+    {"ResourceClaimTemplate", "resource.k8s.io"},
     {"CronJob", "batch"},
     {"Job", "batch"},
     {"DaemonSet", "apps"},
@@ -103,6 +114,7 @@ std::vector<Node> ClusterObjects::InNamespace(string_view kind, string_view kube
 }
 
 std::vector<Node> ClusterObjects::All(string_view kind) const {
+  if (snapshot_ != nullptr) return snapshot_->All(kind);
   if (snapshot_ != nullptr) return snapshot_->All(kind);
   std::vector<Node> found;
   for (auto one = objects_.lower_bound({kind, "", ""});

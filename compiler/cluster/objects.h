@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -20,6 +21,12 @@ class ClusterObjects {
   void Add(const Node& object, string_view fallback = "default");
   // The Pods are kept in ListedPods, but count for `empty` and `Lists`.
   void NotePods() { has_pods_ = true; }
+
+  // The cluster's version, N of 1.N, if anything says.
+  std::optional<int64_t> minor() const {
+    return snapshot_ != nullptr ? snapshot_->minor() : minor_;
+  }
+  void set_minor(int64_t minor) { minor_ = minor; }
 
   bool empty() const {
     return snapshot_ != nullptr ? snapshot_->empty() : objects_.empty() && !has_pods_;
@@ -43,6 +50,7 @@ class ClusterObjects {
   const ClusterObjects* snapshot_ = nullptr;
   std::map<Key, Node> objects_;
   bool has_pods_ = false;
+  std::optional<int64_t> minor_;
 };
 
 // Whether it is of a kind that bears on a pod, and of the API group that defines that kind.

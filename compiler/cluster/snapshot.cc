@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "compiler/cluster/node_shapes.h"
+#include "compiler/kube/versions.h"
 #include "schema/base/suggest.h"
 #include "schema/shape/conform.h"
 
@@ -205,6 +206,10 @@ absl::StatusOr<ClusterSnapshot> ReadSnapshot(std::span<const std::string> paths,
   for (const auto& [name, object] : all.named) {
     const string_view kind = object["kind"].text();
     if (kind == "Node") snapshot.nodes.push_back(ReadClusterNode(object));
+    // No kubelet is newer than the API server.
+    if (const auto minor = MinorOf(object["status"]["nodeInfo"]["kubeletVersion"].text());
+        minor > snapshot.objects.minor())
+      snapshot.objects.set_minor(*minor);
     if (kind == "NodePool") snapshot.node_pools.push_back(ReadNodePool(object, arena));
   }
   return snapshot;

@@ -24,6 +24,17 @@ TimeLimit MaxRuntime(const Node& text) {
   return {ParseDuration(text.text()).value_or(0), text.origin()};
 }
 
+// As much of its Job as Kueue looks at.
+Node JobOf(const CompiledAction& action, Arena& arena) {
+  const Node& patch = action.task.action->job_patch;
+  const Node& labels = patch["metadata"]["labels"];
+  const Node queue = labels[kQueueLabel].Or(action.pod["metadata"]["labels"][kQueueLabel]);
+  return arena.Map(
+      {{"metadata",
+        arena.With(patch["metadata"], {{"labels", arena.With(labels, {{kQueueLabel, queue}})}})},
+       {"spec", patch["spec"]}});
+}
+
 PodRequest RequestOwnPod(const CompiledAction& action, const Target& launcher, const Build& build) {
   const Task& task = action.task;
   return {
@@ -33,10 +44,13 @@ PodRequest RequestOwnPod(const CompiledAction& action, const Target& launcher, c
       .intact = task.placement.intact && action.pod.intact(),
       .max = task.action->job_patch["spec"]["parallelism"].Or(1).integer(),
       .pool = task.action->pool,
+      .job = launcher.makes_jobs ? JobOf(action, *build.part_arena) : Node(),
       .images = AtUsersLines(ImagesOfPod(action.pod), *task.action),
       .time_limit = MaxRuntime(task.job->max_runtime).OrShorter(MaxRuntime(task.max_runtime)),
       .circumstances = {task.service->name.origin().file, build.closed_pools, !launcher.for_tron},
       .suspect = task.placement.misplaced_device,
+      .is_patched =
+          !task.patches.empty() || task.command.is_list() || task.action->job_patch.has_value(),
       .is_compiled = true};
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/driver/cluster_context.h"
 
+#include "compiler/kube/versions.h"
 #include "compiler/targets/target.h"
 #include "system_config/load.h"
 #include "system_config/spark_site.h"
@@ -57,6 +58,8 @@ absl::StatusOr<std::shared_ptr<const ClusterContext>> ClusterContext::Read(
       ReadSnapshot(context->inputs_.node_files, reader, context->arena_, context->findings_);
   if (!snapshot.ok()) return snapshot.status();
   context->snapshot_ = *std::move(snapshot);
+  if (const auto minor = MinorOf(context->system_.kubernetes_version.text()))
+    context->snapshot_.objects.set_minor(*minor);
   context->matcher_ = std::make_unique<Matcher>(context->system_, context->snapshot_);
 
   absl::StatusOr<ImageCatalog> images =

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "compiler/cluster/snapshot.h"
 #include "compiler/driver/project_state.h"
+#include "compiler/explain/argo_steps.h"
 #include "compiler/fit/matcher.h"
 #include "compiler/judge/judge.h"
 #include "compiler/kube/manifest_shapes.h"
@@ -45,6 +46,36 @@ Manifest AdmitManifest(const Node& object, Arena& arena, Findings& findings) {
   return manifest;
 }
 
+// Its fit is that of the step which fares worst.
+CheckedObject PlaceSteps(const Manifest& manifest, string_view default_namespace,
+                         const JudgeContext& context, Sources& sources, Findings& findings) {
+  const Origin origin = ManifestOrigin(manifest.object);
+  const Findings::Scope scope(findings, manifest.subject, origin);
+  findings.Skip(Rule::kKubernetesApi, "tronc does not know Argo's own rules; run `argo lint`");
+  CheckedObject checked{.kind = manifest.kind,
+                        .name = manifest.name,
+                        .valid = manifest.valid,
+                        .wholly_checked = false};
+  Refusals refusals(findings);
+  for (const Node& step : PodsOfSteps(manifest.object, sources, context.arena, findings)) {
+    std::shared_ptr<const Fit> fit = std::make_shared<const Fit>(
+        Fit{.verdict = Verdict::kUnknown, .doubts = {{Reason::Kind::kOpenStep}}});
+    if (step.has_value()) {
+      fit = JudgePod({.written = step,
+                      .kube_namespace = manifest.object["metadata"]["namespace"].UnlessEmpty().Or(
+                          default_namespace),
+                      .state = PodRequest::State::kValid,
+                      .circumstances = {origin.file}},
+                     context, refusals)
+                .fit;
+    }
+    checked.has_pod = true;
+    if (fit != nullptr && (checked.fit == nullptr || fit->verdict < checked.fit->verdict))
+      checked.fit = fit;
+  }
+  return checked;
+}
+
 CheckedObject PlaceManifest(const Manifest& manifest, string_view default_namespace,
                             const JudgeContext& context, Findings& findings) {
   const string_view kind = WorkloadKind(manifest.object);
@@ -63,6 +94,7 @@ CheckedObject PlaceManifest(const Manifest& manifest, string_view default_namesp
            manifest.object["metadata"]["namespace"].UnlessEmpty().Or(default_namespace),
        .state = PodRequest::State::kValid,
        .daemon = kind == "DaemonSet",
+       .job = JobTemplateOf(manifest.object),
        .images = ImagesOfPod(PodTemplateOf(manifest.object)),
        .time_limit = TimeLimit::Of(spec).OrShorter(TimeLimit::Of(spec["jobTemplate"]["spec"])),
        .circumstances = {origin.file}},
@@ -127,7 +159,9 @@ absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std:
   const JudgeContext judge{context.matcher(), cluster, context.images(), arena,
                            context.settings().SeverityOf(Rule::kPlacementUnknown).has_value()};
   for (const Manifest& manifest : *manifests)
-    check.objects.push_back(PlaceManifest(manifest, kube_namespace, judge, findings));
+    check.objects.push_back(IsArgoWorkflow(manifest.object)
+                                ? PlaceSteps(manifest, kube_namespace, judge, sources, findings)
+                                : PlaceManifest(manifest, kube_namespace, judge, findings));
   check.report = context.Diagnose(findings, {.policy = true, .strict = context.IsStrict(strict)});
   check.report.summary.files = paths.size();
   for (const CheckedObject& object : check.objects) {

@@ -32,6 +32,7 @@ struct CheckedObject {
   std::string name;
   bool valid = false;
   bool has_pod = false;
+  bool wholly_checked = true;      // If not, `valid` says only that no fault was found.
   std::shared_ptr<const Fit> fit;  // Null unless it has a pod that can reach the scheduler.
 
   Verdict verdict() const { return fit ? fit->verdict : Verdict::kImpossible; }

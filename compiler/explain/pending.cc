@@ -80,6 +80,8 @@ State StateOfWorkload(const Node& object, const JudgedPod& pod, const Findings& 
   if (!EndingOf(object).empty()) return State::kFinished;
   if (!explanation.node.empty()) return State::kBound;
   if (pod.refused) return State::kRefused;
+  if (std::ranges::count(findings.all(), Rule::kNeverAdmitted, &Finding::rule) > 0)
+    return State::kSuspended;
   if (explanation.verdict() == Verdict::kImpossible) return State::kUnschedulable;
   if (object["spec"]["suspend"].is_true()) return State::kSuspended;
   if (!explanation.gates.empty()) return State::kGated;
@@ -101,6 +103,7 @@ JudgedPod JudgeWorkload(const Node& object, const Node& existing, const ClusterC
       {.written = pod,
        .kube_namespace = object["metadata"]["namespace"].UnlessEmpty().Or("default"),
        .state = existing.has_value() ? PodRequest::State::kAdmitted : PodRequest::State::kValid,
+       .job = JobTemplateOf(object),
        .images = ImagesOfPod(pod),
        .circumstances = {pod["spec"].origin().file}},
       {matcher, context.snapshot().objects, context.images(), arena}, refusals);

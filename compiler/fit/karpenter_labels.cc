@@ -72,7 +72,7 @@ bool IsWellKnownLabel(Provider provider, string_view key) {
 bool MayBeWellKnownLabel(Provider provider, string_view key) {
   if (provider == Provider::kOther) return true;
   if (provider == Provider::kAws)
-    return IsAmong(key, {"karpenter.k8s.aws/ec2nodeclass", "nvidia.com/gpu.present"});
+    return IsInDomain(key, "karpenter.k8s.aws") || key == "nvidia.com/gpu.present";
   // Managed node groups alone have these.
   if (absl::StartsWith(key, "eks.amazonaws.com/nodegroup") ||
       key == "eks.amazonaws.com/capacityType")
@@ -82,9 +82,7 @@ bool MayBeWellKnownLabel(Provider provider, string_view key) {
 
 bool IsRestrictedLabel(Provider provider, string_view key) {
   if (IsWellKnownLabel(provider, key)) return false;
-  return key == kNodeHostLabel || IsInDomain(key, "karpenter.sh") ||
-         (provider == Provider::kAws && IsInDomain(key, "karpenter.k8s.aws") &&
-          !MayBeWellKnownLabel(provider, key));
+  return key == kNodeHostLabel || IsInDomain(key, "karpenter.sh");
 }
 
 }  // namespace tronc

@@ -5,6 +5,7 @@
 
 #include "compiler/fit/device_tolerations.h"
 #include "compiler/fit/karpenter_labels.h"
+#include "compiler/fit/karpenter_rules.h"
 #include "schema/base/text.h"
 #include "schema/kube/names.h"
 
@@ -45,6 +46,7 @@ const Value& Remember(const Matcher::Needs& needs, const PodView& pod,
   // Karpenter may refuse a pod for what another of its terms asks.
   std::string key = pod.alternatives.size() > 1 || pod.has_own_scheduler ? CacheKey(pod) : "";
   for (const Need* need : needs) AddToKey(*need, key);
+  key += KarpenterKey(pod);
   {
     const std::lock_guard lock(mutex);
     if (const auto found = known.find(key); found != known.end()) return found->second;
@@ -194,6 +196,7 @@ std::shared_ptr<const Fit> Matcher::Match(const PodView& pod) const {
     room.emplace(pod, snapshot_, index_, holders());
   std::string key = CacheKey(pod);
   if (room) absl::StrAppend(&key, "\6", room->Key());
+  if (!snapshot_.node_pools.empty()) key += KarpenterKey(pod);
   {
     const std::lock_guard lock(mutex_);
     if (const auto found = cache_.find(key); found != cache_.end()) return found->second;

@@ -24,6 +24,8 @@ class Matcher {
   const NodeIndex& index() const { return index_; }
   const std::vector<NodeTemplate>& templates() const { return templates_; }
 
+  const Holders& holders() const;
+
   // Equal pods are matched once.
   std::shared_ptr<const Fit> Match(const PodView& pod) const;
 
@@ -54,7 +56,7 @@ class Matcher {
   std::vector<size_t> TemplatesFor(const Needs& needs) const;
   void RecordRejections(const Reach& reach, const NodeIndex::Counts& reasons, Fit& fit) const;
   Fit Compute(const PodView& pod, const Room* room) const;
-  const Holders& holders() const;
+
   bool KnowsDaemons() const;
 
   const SystemConfig& system_;

@@ -26,6 +26,11 @@ void ListTypes(NodeTemplate& candidate, std::vector<const InstanceType*> types) 
   candidate.types = std::move(types);
 }
 
+bool IsTooSmallForAutoMode(const InstanceType* type) {
+  const string_view size = type->name.substr(type->name.find('.') + 1);
+  return type->vcpus == 1 || size == "nano" || size == "micro" || size == "small";
+}
+
 NodeTemplate TemplateOfFaultyPool(const Pool& pool, const SystemConfig& system) {
   NodeTemplate candidate{
       .doubt = Reason{Reason::Kind::kFaultyPool, "the pool " + Quote(pool.name.text())}};
@@ -103,7 +108,28 @@ void JudgeState(NodeTemplate& candidate) {
     if (Quantity::FromNode(limit) == Quantity()) idle(limit.origin(), kZeroLimit);
   }
   for (const auto& [key, label] : candidate.labels) {
-    if (label.values.empty()) idle(label.origin, kNoValue, key);
+    if (!label.values.empty()) continue;
+    // A label of the template that contradicts a requirement does not always stop Karpenter.
+    const bool is_label = object["spec"]["template"]["metadata"]["labels"][key].has_value();
+    if (is_label && !IsWellKnownLabel(candidate.node_pool->provider, key)) {
+      candidate.doubt = {kUnmodelled, candidate.name,
+                         absl::StrCat("the label and the requirement for ", key)};
+    } else {
+      idle(label.origin, kNoValue, key);
+    }
+  }
+  for (const Taint& taint : candidate.node_pool->startup_taints) {
+    if (std::ranges::any_of(candidate.taints,
+                            [&](const Taint& other) { return taint.SameSlot(other); }))
+      idle(taint.origin, kInvalidNodePool, "a taint that is also a startup taint");
+  }
+  for (const Node& test : object["spec"]["template"]["spec"]["requirements"].items()) {
+    const string_view key = NormalizedLabel(test["key"].text());
+    const Provider provider = candidate.node_pool->provider;
+    if (key == "karpenter.k8s.aws/ec2nodeclass") idle(test.origin(), kInvalidNodePool, key);
+    if (test["minValues"].is_int() && !IsWellKnownLabel(provider, key) &&
+        !MayBeWellKnownLabel(provider, key))
+      idle(test["minValues"].origin(), kNoSuchValues, key);
   }
 }
 
@@ -115,6 +141,7 @@ NodeTemplate TemplateInCluster(const NodePool& node_pool, const SystemConfig& sy
   ProvideLabels(candidate, snapshot);
   JudgeState(candidate);
   candidate.knows_daemons = snapshot.objects.Lists("DaemonSet");
+  candidate.daemons = DaemonsOfNodePool(candidate, snapshot);
   candidate.offers = MakeOffers(candidate, snapshot);
   return candidate;
 }
@@ -184,6 +211,8 @@ NodeTemplate TemplateOfNodePool(const NodePool& node_pool, const SystemConfig& s
             requirement.origin);
   }
   if (node_pool.provider != Provider::kOther) ListTypes(candidate, system.instance_types.All());
+  if (node_pool.provider == Provider::kAutoMode)
+    std::erase_if(candidate.types, IsTooSmallForAutoMode);
   return candidate;
 }
 

@@ -48,6 +48,7 @@ struct NodeTemplate {
   std::map<const InstanceType*, TypeOffer> offers;
   std::optional<Fit::Remark> idle;  // Why it starts no node at all.
   bool knows_daemons = false;
+  std::vector<Node> daemons;  // The pod templates of the DaemonSets that may run on its nodes.
 };
 
 struct TemplateFit {

@@ -4,6 +4,7 @@
 #include "absl/strings/match.h"
 #include "compiler/fit/headroom.h"
 #include "compiler/fit/karpenter_labels.h"
+#include "compiler/fit/karpenter_rules.h"
 #include "compiler/fit/node_index.h"
 #include "compiler/fit/node_template.h"
 #include "compiler/fit/type_facts.h"
@@ -33,6 +34,39 @@ class TemplateMatcher {
         fit_{.candidate = &candidate} {}
 
   TemplateFit Match() && {
+    const std::optional<Objection> objection =
+        provisions() && !candidate_.idle ? Object() : std::nullopt;
+    MatchNeeds();
+    if (!objection || fit_.verdict == Verdict::kImpossible) return std::move(fit_);
+    if (objection->verdict == Verdict::kImpossible)
+      return {.candidate = &candidate_, .remarks = {{{}, objection->reason}}};
+    fit_.verdict = Verdict::kUnknown;
+    fit_.doubts.insert(objection->reason);
+    return std::move(fit_);
+  }
+
+ private:
+  std::optional<Objection> Object() const {
+    if (auto objection = FindObjection(pod_, candidate_)) return objection;
+    const std::vector<Need>& last = pod_.alternatives.back();
+    const auto is_of_last = [&](const Need* need) {
+      return std::ranges::any_of(last, [&](const Need& one) { return &one == need; });
+    };
+    if (pod_.alternatives.size() == 1 || std::ranges::any_of(needs_, is_of_last))
+      return std::nullopt;
+    if (auto objection = FindObjectionToSoftRules(pod_, candidate_)) return objection;
+    if (pod_.preference.empty()) return std::nullopt;
+    std::vector<const Need*> more(needs_.begin(), needs_.end());
+    for (const Need& need : pod_.preference) more.push_back(&need);
+    TemplateMatcher stricter(candidate_, more, pod_, system_);
+    stricter.MatchNeeds();
+    if (stricter.fit_.verdict == Verdict::kPossible) return std::nullopt;
+    return Objection{stricter.fit_.verdict, {Kind::kDroppedTerm}};
+  }
+
+  void MatchNeeds() { fit_ = FitOfNeeds(); }
+
+  TemplateFit FitOfNeeds() {
     if (candidate_.idle) return {.candidate = &candidate_, .remarks = {*candidate_.idle}};
     for (const Need* need : needs_) {
       if (!Admits(*need))
@@ -41,6 +75,7 @@ class TemplateMatcher {
     if (provisions() && RefusesAnotherTerm())
       return {.candidate = &candidate_, .remarks = std::move(fit_.remarks)};
     if (provisions()) ReviewOpenLabels();
+    if (provisions()) ReviewZones();
     for (const auto& [key, label] : candidate_.labels) fit_.labels.try_emplace(key, label.values);
     if (candidate_.doubt) fit_.doubts.insert(*candidate_.doubt);
     const Verdict by_labels = fit_.doubts.empty() ? Verdict::kPossible : Verdict::kUnknown;
@@ -53,7 +88,6 @@ class TemplateMatcher {
     return std::move(fit_);
   }
 
- private:
   bool provisions() const { return candidate_.kind == NodeTemplate::Kind::kNodePool; }
   Provider provider() const { return candidate_.node_pool->provider; }
   string_view KeyOf(const Need& need) const {
@@ -102,22 +136,54 @@ class TemplateMatcher {
     }
   }
 
+  // Which zone has which id differs from account to account.
+  void ReviewZones() {
+    const auto is_listed = [&](string_view key) {
+      const auto narrowed = fit_.labels.find(key);
+      const auto own = candidate_.labels.find(key);
+      return (narrowed != fit_.labels.end() && !candidate_.provided.at(key).all.values().empty() &&
+              narrowed->second.values().size() < candidate_.provided.at(key).all.values().size()) ||
+             (own != candidate_.labels.end() && own->second.values.finite());
+    };
+    if (!is_listed(kZoneLabel) || !is_listed(kZoneIdLabel)) return;
+    const auto allows = [&](string_view key, const Node& value) {
+      const auto narrowed = fit_.labels.find(key);
+      return (narrowed != fit_.labels.end() ? narrowed->second : ValuesOf(key))
+          .Contains(value.text());
+    };
+    if (std::ranges::none_of(
+            candidate_.node_class["status"]["subnets"].items(), [&](const Node& subnet) {
+              return allows(kZoneLabel, subnet["zone"]) && allows(kZoneIdLabel, subnet["zoneID"]);
+            }))
+      Doubt(Kind::kUnmodelled, "a zone and a zone id that no subnet is known to have together");
+  }
+
   // Too few values prove nothing, since Karpenter can be set to relax minValues.
   bool MeetsMinValues() {
     for (const Node& test :
          candidate_.node_pool->object["spec"]["template"]["spec"]["requirements"].items()) {
       const string_view key = NormalizedLabel(test["key"].text());
-      if (!test["minValues"].is_int() || !IsTypeLabel(key)) continue;
+      if (!test["minValues"].is_int()) continue;
       std::set<std::string> values;
+      // A spread or an affinity leaves one value.
+      if (const ValueSet& left = fit_.labels[key];
+          !IsTypeLabel(key) && left.finite() && !HasTopologyKey(key))
+        values.insert(left.values().begin(), left.values().end());
       for (const InstanceType* type : sure_types_) {
         if (const TypeLabel label = LabelOfType(*type, key); label.value)
           values.insert(*label.value);
       }
-      if (std::ssize(values) >= test["minValues"].integer()) continue;
+      if (std::max<int64_t>(std::ssize(values), 1) >= test["minValues"].integer()) continue;
       Doubt(Kind::kMinValues, key, absl::StrCat(test["minValues"].integer()));
       return false;
     }
     return true;
+  }
+
+  bool HasTopologyKey(string_view key) const {
+    return !pod_.spec["affinity"]["podAffinity"].empty() ||
+           std::ranges::any_of(pod_.spec["topologySpreadConstraints"].items(),
+                               [&](const Node& one) { return one["topologyKey"].text() == key; });
   }
 
   bool WithinLimits(const Need& need) {
@@ -168,7 +234,13 @@ class TemplateMatcher {
     if (provisions() && !candidate_.labels.contains(key) && key != system_.pool_label.text() &&
         slot->second.finite() && slot->second.Contains(std::nullopt) &&
         !wanted.Contains(std::nullopt)) {
-      fit_.unprovided_labels.emplace(key);
+      // With NotIn beside it, Karpenter takes the requirement for one that an absent label meets.
+      const bool excused =
+          need.op == Operator::kExists && std::ranges::any_of(needs_, [&](const Need* other) {
+            return other->key == need.key && other->op == Operator::kNotIn;
+          });
+      if (excused) Doubt(Kind::kUnmodelled, need.ToString());
+      if (!excused) fit_.unprovided_labels.emplace(key);
       return true;
     }
     slot->second.Narrow(wanted);
@@ -199,7 +271,7 @@ class TemplateMatcher {
   Verdict MeetsAmount(const InstanceType& type, const Need& need) {
     const string_view key = need.key.text();
     // These are a site's choice, and no fact about a type.
-    if (key == "pods" || (key == "ephemeral-storage" && !provisions())) return Verdict::kPossible;
+    if ((key == "pods" || key == "ephemeral-storage") && !provisions()) return Verdict::kPossible;
     const Bounds has = AllocatableOf(candidate_, type, key, system_);
     if (has.most && (need.amount > *has.most || !AllowsDeviceCount(type, need)))
       return Verdict::kImpossible;
@@ -211,7 +283,8 @@ class TemplateMatcher {
                   DescribeAmount(key, taken.surely)});
       return Verdict::kImpossible;
     }
-    const std::optional<Quantity> reserved = ReservedByKubelet(candidate_.node_class, key);
+    const std::optional<Quantity> reserved =
+        key == "pods" ? Quantity() : ReservedByKubelet(candidate_.node_class, key);
     return reserved && need.amount + taken.perhaps + *reserved <= has.sure ? Verdict::kPossible
                                                                            : Verdict::kUnknown;
   }
@@ -269,6 +342,16 @@ class TemplateMatcher {
       return Verdict::kImpossible;
     }
     const TypeOffer& offer = OfferOf(candidate_, type);
+    // Karpenter wants room for all that the DaemonSets ask for, whether the pod does or not.
+    bool crowded = false;
+    for (const auto& [resource, taken] : offer.daemons) {
+      if (std::ranges::any_of(
+              needs_, [&name = resource](const Need* need) { return need->key.text() == name; }))
+        continue;
+      const Verdict verdict = MeetsAmount(type, {{.key = resource}, Need::Kind::kResource});
+      if (verdict == Verdict::kImpossible) return verdict;
+      crowded = crowded || verdict == Verdict::kUnknown;
+    }
     if (offer.exceeded_limit.has_value()) {
       RemarkLimit(offer.exceeded_limit);
       return Verdict::kImpossible;
@@ -282,7 +365,8 @@ class TemplateMatcher {
     fit_.types.push_back(&type);
     if (open != nullptr) DoubtNeed(*open);
     if (!offer.undecided.empty()) Doubt(Kind::kUndecidedTypes, offer.undecided);
-    if (open != nullptr || !offer.undecided.empty()) return Verdict::kUnknown;
+    if (crowded) Doubt(Kind::kUnmodelled, "what the DaemonSets ask for");
+    if (open != nullptr || crowded || !offer.undecided.empty()) return Verdict::kUnknown;
     sure_types_.push_back(&type);
     if (!fit_.assumptions || !fit_.assumptions->empty()) KeepSurer(Assume(type), fit_.assumptions);
     return Verdict::kPossible;
@@ -294,7 +378,7 @@ class TemplateMatcher {
            std::ranges::all_of(found->second.values(), test);
   }
 
-  // The table has every size of its families, but far from every family.
+  // The table has every size of its families, but AWS keeps adding families.
   bool OtherTypesMayFit() const {
     const auto in_table = [&](string_view family) {
       return std::ranges::count(system_.instance_types.All(), family, &InstanceType::family) > 0;

@@ -32,7 +32,7 @@ std::optional<string_view> GeneralTraits(string_view family) {
   return family.substr(2);
 }
 
-bool IsAmong(string_view family, std::initializer_list<string_view> families) {
+bool IsListed(string_view family, std::initializer_list<string_view> families) {
   return std::ranges::find(families, family) != families.end();
 }
 
@@ -40,14 +40,14 @@ TypeLabel CpuMaker(const InstanceType& type) {
   const string_view family = type.family();
   if (const std::optional<string_view> traits = GeneralTraits(family))
     return Known(type.arch == "arm64" ? "aws" : absl::StartsWith(*traits, "a") ? "amd" : "intel");
-  if (IsAmong(family, {"f2", "g4ad", "g5", "g6", "g6e", "g6f", "gr6", "gr6f", "hpc6a", "hpc7a",
-                       "hpc8a", "inf2", "p5", "p5e", "x8aedz"}))
+  if (IsListed(family, {"f2", "g4ad", "g5", "g6", "g6e", "g6f", "gr6", "gr6f", "hpc6a", "hpc7a",
+                        "hpc8a", "inf2", "p5", "p5e", "x8aedz"}))
     return Known("amd");
-  if (IsAmong(family,
-              {"a1", "g5g", "hpc7g", "i4g", "i8g", "i8ge", "im4gn", "is4gen", "x2gd", "x8g"}))
+  if (IsListed(family,
+               {"a1", "g5g", "hpc7g", "i4g", "i8g", "i8ge", "im4gn", "is4gen", "x2gd", "x8g"}))
     return Known("aws");
-  if (IsAmong(family, {"dl2q", "g4dn", "g7", "g7e", "hpc6id", "inf1", "p3", "p3dn", "p4d", "p4de",
-                       "p5en", "p6-b200", "p6-b300", "trn1", "trn1n", "vt1"}))
+  if (IsListed(family, {"dl2q", "g4dn", "g7", "g7e", "hpc6id", "inf1", "p3", "p3dn", "p4d", "p4de",
+                        "p5en", "p6-b200", "p6-b300", "trn1", "trn1n", "vt1"}))
     return Known("intel");
   for (const string_view intel :
        {"d2", "d3", "h1", "i2", "i3", "i4i", "i7i", "u-", "u7i", "x1", "x2i", "x8i", "z1d"}) {
@@ -58,8 +58,8 @@ TypeLabel CpuMaker(const InstanceType& type) {
 
 TypeLabel Hypervisor(const InstanceType& type) {
   if (absl::StrContains(type.name, ".metal")) return Known("");
-  const bool xen = IsAmong(type.family(), {"c1", "c3", "c4", "d2", "h1", "i2", "i3", "m1", "m2",
-                                           "m3", "m4", "p3", "r3", "r4", "t1", "t2", "x1", "x1e"});
+  const bool xen = IsListed(type.family(), {"c1", "c3", "c4", "d2", "h1", "i2", "i3", "m1", "m2",
+                                            "m3", "m4", "p3", "r3", "r4", "t1", "t2", "x1", "x1e"});
   return Known(xen ? "xen" : "nitro");
 }
 

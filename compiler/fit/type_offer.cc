@@ -12,34 +12,40 @@ namespace {
 
 // Requirements.Compatible: whether the NodePool leaves room for such a label.
 bool NodePoolAllows(const NodeTemplate& candidate, const Requirement& requirement) {
+  const string_view key = requirement.key.text();
+  if (key == "karpenter.sh/initialized" || key == "karpenter.sh/registered")
+    return requirement.Matches("true");
   const Verdict verdict = AllowsLabel(candidate, requirement);
   if (verdict != Verdict::kUnknown) return verdict == Verdict::kPossible;
   return IsWellKnownLabel(candidate.node_pool->provider, NormalizedLabel(requirement.key.text()));
 }
 
-// The DaemonSets that isDaemonPodCompatible holds against the NodePool, with the terms that pass.
-std::vector<PodView> DaemonsOfNodePool(const NodeTemplate& candidate,
-                                       const ClusterSnapshot& snapshot) {
-  std::vector<PodView> daemons;
-  for (const Node& object : snapshot.objects.All("DaemonSet")) {
-    PodView pod = PodView::FromSpec(object["spec"]["template"]["spec"], /*daemon=*/true);
-    std::erase_if(pod.alternatives, [&](const std::vector<Need>& needs) {
-      return std::ranges::any_of(needs, [&](const Need& need) {
-        return need.kind == Need::Kind::kLabel && !NodePoolAllows(candidate, need);
-      });
+// With only the terms that the NodePool allows.
+PodView ViewOfDaemon(const Node& daemon, const NodeTemplate& candidate) {
+  PodView pod = PodView::FromSpec(daemon["spec"], /*daemon=*/true);
+  std::erase_if(pod.alternatives, [&](const std::vector<Need>& needs) {
+    return std::ranges::any_of(needs, [&](const Need& need) {
+      return need.kind == Need::Kind::kLabel && !NodePoolAllows(candidate, need);
     });
-    if (!pod.alternatives.empty() && FindUntolerated(candidate.taints, pod) == nullptr)
-      daemons.push_back(std::move(pod));
-  }
-  return daemons;
+  });
+  return pod;
 }
 
-void CountDaemon(const PodView& daemon, const InstanceType& type, TypeOffer& offer) {
+// A cluster is in one region, and nothing may have said which.
+bool IsUnsureOfRegion(const Need& need, const NodeTemplate& candidate) {
+  return NormalizedLabel(need.key.text()) == kRegionLabel && need.op != Operator::kExists &&
+         !candidate.labels.contains(kRegionLabel);
+}
+
+void CountDaemon(const PodView& daemon, const NodeTemplate& candidate, const InstanceType& type,
+                 TypeOffer& offer) {
   Verdict runs = Verdict::kImpossible;
   for (const std::vector<Need>& needs : daemon.alternatives) {
     Verdict term = Verdict::kPossible;
     for (const Need& need : needs) {
-      if (need.kind == Need::Kind::kLabel) term = std::min(term, AllowsLabel(type, need));
+      if (need.kind == Need::Kind::kLabel)
+        term = std::min(
+            term, IsUnsureOfRegion(need, candidate) ? Verdict::kUnknown : AllowsLabel(type, need));
     }
     runs = std::max(runs, term);
   }
@@ -64,10 +70,11 @@ bool OverlayMayApply(const Node& overlay, const NodeTemplate& candidate, const I
 
 // filterByRemainingResources compares the whole capacity. Its first guess at memory is 7.5% less
 // than the nominal size.
-void ApplyLimits(const Node& limits, const InstanceType& type, TypeOffer& offer) {
-  for (const auto& [key, written] : limits.entries()) {
+void ApplyLimits(const NodeTemplate& candidate, const InstanceType& type, TypeOffer& offer) {
+  for (const auto& [key, written] : candidate.node_pool->limits.entries()) {
     const std::optional<Quantity> limit = Quantity::FromNode(written);
     std::optional<Quantity> least = CapacityOfType(type, key.text());
+    if (key.text() == "ephemeral-storage") least = candidate.disk.sure;
     if (!limit || !least) continue;
     Quantity most = *least;
     if (key.text() == "cpu") least = most = std::max(most, Quantity::Whole(type.vcpus));
@@ -80,6 +87,14 @@ void ApplyLimits(const Node& limits, const InstanceType& type, TypeOffer& offer)
 Bounds BoundsOfType(const NodeTemplate& candidate, const InstanceType& type, string_view resource,
                     const SystemConfig& system) {
   if (resource == "ephemeral-storage") return candidate.disk;
+  if (resource == "pods") {
+    // The table's figure is the least that its network interfaces allow. A site may raise it.
+    const Node& chosen = candidate.node_class["spec"]["kubelet"]["maxPods"];
+    const Quantity slots = Quantity::Whole(chosen.is_int()     ? chosen.integer()
+                                           : type.max_pods > 0 ? type.max_pods
+                                                               : 110);
+    return {slots, candidate.node_class.has_value() ? std::optional(slots) : std::nullopt};
+  }
   const std::optional<Quantity> capacity = CapacityOfType(type, resource);
   if (!capacity) return {};
   // The table's memory is Karpenter's low first guess, which it corrects once it has seen a node.
@@ -93,19 +108,31 @@ Bounds BoundsOfType(const NodeTemplate& candidate, const InstanceType& type, str
 
 }  // namespace
 
+std::vector<Node> DaemonsOfNodePool(const NodeTemplate& candidate,
+                                    const ClusterSnapshot& snapshot) {
+  std::vector<Node> daemons;
+  for (const Node& object : snapshot.objects.All("DaemonSet")) {
+    const PodView pod = ViewOfDaemon(object["spec"]["template"], candidate);
+    if (!pod.alternatives.empty() && FindUntolerated(candidate.taints, pod) == nullptr)
+      daemons.push_back(object["spec"]["template"]);
+  }
+  return daemons;
+}
+
 std::map<const InstanceType*, TypeOffer> MakeOffers(const NodeTemplate& candidate,
                                                     const ClusterSnapshot& snapshot) {
-  const std::vector<PodView> daemons = DaemonsOfNodePool(candidate, snapshot);
+  std::vector<PodView> daemons;
+  for (const Node& daemon : candidate.daemons) daemons.push_back(ViewOfDaemon(daemon, candidate));
   const std::vector<Node> overlays = snapshot.objects.All("NodeOverlay");
   std::map<const InstanceType*, TypeOffer> offers;
   for (const InstanceType* type : candidate.types) {
     TypeOffer& offer = offers[type];
-    for (const PodView& daemon : daemons) CountDaemon(daemon, *type, offer);
+    for (const PodView& daemon : daemons) CountDaemon(daemon, candidate, *type, offer);
     for (const Node& overlay : overlays) {
       if (OverlayMayApply(overlay, candidate, *type))
         offer.overlays.push_back(overlay["spec"]["capacity"]);
     }
-    ApplyLimits(candidate.node_pool->limits, *type, offer);
+    ApplyLimits(candidate, *type, offer);
     for (const auto& [key, label] : candidate.labels) {
       if (IsTypeLabel(key) && !LabelOfType(*type, key).known) offer.undecided = key;
     }

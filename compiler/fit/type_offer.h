@@ -24,6 +24,8 @@ struct TypeOffer {
   string_view undecided;                 // A label or limit of the NodePool that it may not meet.
 };
 
+// The pod templates that isDaemonPodCompatible holds against the NodePool.
+std::vector<Node> DaemonsOfNodePool(const NodeTemplate& candidate, const ClusterSnapshot& snapshot);
 // One for each of the types of a NodePool's template.
 std::map<const InstanceType*, TypeOffer> MakeOffers(const NodeTemplate& candidate,
                                                     const ClusterSnapshot& snapshot);

@@ -3,10 +3,16 @@
 #include <algorithm>
 
 #include "compiler/admission/admission.h"
+#include "compiler/admission/kueue.h"
 #include "compiler/admission/security_standards.h"
 #include "compiler/fit/obstacles.h"
+#include "compiler/judge/bound_pods.h"
+#include "compiler/judge/clouds.h"
+#include "compiler/judge/device_claims.h"
 #include "compiler/judge/provisioning.h"
 #include "compiler/kube/process_rules.h"
+#include "compiler/kube/run_traps.h"
+#include "compiler/kube/versions.h"
 #include "schema/base/text.h"
 #include "schema/kube/names.h"
 
@@ -21,7 +27,8 @@ std::string WhichPods(const JudgedPod& pod) {
 }
 
 // `pod_security` in the system config stands for a label on the jobs' namespace.
-void CheckDeclaredSecurity(const JudgedPod& pod, const SystemConfig& system, Findings& findings) {
+void CheckDeclaredSecurity(const JudgedPod& pod, const SystemConfig& system, int64_t minor,
+                           Findings& findings) {
   const Node& level = system.pod_security;
   const bool elsewhere = !pod.is_compiled && pod.kube_namespace.origin() &&
                          system.kube_namespace.has_value() &&
@@ -30,32 +37,48 @@ void CheckDeclaredSecurity(const JudgedPod& pod, const SystemConfig& system, Fin
   // A template can add what `restricted` asks for, but not take away what `baseline` forbids.
   const string_view proven =
       pod.unseen_template.has_value() && system.restricted() ? "baseline" : level.text();
-  ReportSecurityBreaches(Rule::kPodSecurity, "pod_security asks for", level,
-                         FindSecurityBreaches(pod.written["metadata"], pod.written["spec"], proven),
-                         findings);
+  ReportSecurityBreaches(
+      Rule::kPodSecurity, "pod_security asks for", level,
+      FindSecurityBreaches(pod.written["metadata"], pod.written["spec"], proven, minor), findings);
 }
 
-Admission AdmitPod(const JudgedPod& pod, const JudgeContext& context, Findings& findings) {
+// Kueue comes first, since the Job makes no pod until it is admitted. `undecided` is as in
+// Queueing.
+Admission AdmitPod(const JudgedPod& pod, const JudgeContext& context, Node& undecided,
+                   Findings& findings) {
   if (pod.state == State::kAdmitted)
     return Revisit(pod.written, pod.kube_namespace, context.objects, context.arena, findings);
-  return Admit(pod.written, pod.kube_namespace, context.objects, context.arena, findings,
-               pod.creator);
+  const Queueing queueing = AdmitToQueue(pod.written, pod.job, pod.kube_namespace.text(),
+                                         context.objects, context.arena, findings);
+  undecided = queueing.undecided;
+  Admission admission = Admit(queueing.pod, pod.kube_namespace, context.objects, context.arena,
+                              findings, pod.creator);
+  admission.can_be_placed = admission.can_be_placed && queueing.admitted;
+  return admission;
+}
+
+std::shared_ptr<const Fit> InDoubt(const Fit& fit, Reason doubt) {
+  Fit unsure = fit.verdict == Verdict::kImpossible
+                   ? Fit{.nodes = fit.nodes, .rejections = fit.rejections}
+                   : fit;
+  unsure.verdict = Verdict::kUnknown;
+  unsure.doubts.insert(std::move(doubt));
+  return std::make_shared<const Fit>(std::move(unsure));
 }
 
 // An unseen template may tolerate any taint, so only another obstacle is proof.
 std::shared_ptr<const Fit> MatchPod(const JudgedPod& pod, const Matcher& matcher) {
   std::shared_ptr<const Fit> bare = matcher.Match(pod.view);
-  if (!pod.unseen_template.has_value() || bare->verdict != Verdict::kImpossible) return bare;
+  if (bare->verdict != Verdict::kImpossible) return bare;
+  if (const std::optional<Reason> pool = FindPoolAtZero(pod.view, matcher.snapshot()))
+    return InDoubt(*bare, *pool);
+  if (!pod.unseen_template.has_value()) return bare;
   PodView view = pod.view;
   view.tolerations.emplace_back();
   std::shared_ptr<const Fit> tolerant = matcher.Match(view);
   if (tolerant->verdict == Verdict::kImpossible) return tolerant;
-  const Reason doubt{.kind = Reason::Kind::kUnseenTemplate,
-                     .what = std::string(pod.unseen_template.text())};
-  return std::make_shared<const Fit>(Fit{.verdict = Verdict::kUnknown,
-                                         .nodes = bare->nodes,
-                                         .rejections = bare->rejections,
-                                         .doubts = {doubt}});
+  return InDoubt(*bare, {.kind = Reason::Kind::kUnseenTemplate,
+                         .what = std::string(pod.unseen_template.text())});
 }
 
 void CheckMixedArch(const JudgedPod& pod, const ImageCatalog& catalog, Findings& findings) {
@@ -86,6 +109,7 @@ void ReportFit(const JudgedPod& pod, const JudgeContext& context, Findings& find
     return;
   }
   ReportNoRoom(pod.view, fit, findings, WhichPods(pod));
+  CheckBoundPod(pod.admitted, fit, context.matcher, findings);
   CheckMixedArch(pod, context.images, findings);
   CheckNewNodes(pod.admitted["spec"], pod.view, fit, context.matcher.snapshot(), findings);
   CheckLongRun(pod.time_limit, pod.admitted, pod.view, fit, findings,
@@ -106,33 +130,73 @@ void ReportUnknown(const JudgedPod& pod, Findings& findings) {
   finding.Help("to settle it, describe the pool in node_pools, or pass its Nodes with --nodes");
 }
 
+void CheckWritten(const JudgedPod& pod, const JudgeContext& context, Refusals& refusals) {
+  Findings& findings = refusals.findings();
+  const Node& spec = pod.written["spec"];
+  const std::optional<int64_t> minor = context.objects.minor();
+  if (pod.state == State::kWritten) {
+    if (!pod.role.empty()) refusals.TurnTo(pod.role);
+    CheckPod(pod.written, /*is_template=*/false, refusals);
+    CheckProcesses(spec, findings);
+  }
+  if (pod.state == State::kWritten && pod.is_patched) {
+    CheckStartTraps(spec, findings, /*only_warn=*/false);
+    if (pod.job.has_value()) CheckSidecarsEnd(spec, findings);
+  }
+  if (pod.is_patched || !pod.is_compiled) {
+    for (const Node& object : {pod.written, pod.job}) CheckFieldVersions(object, minor, findings);
+  }
+  CheckDeclaredSecurity(pod, context.matcher.system(), minor.value_or(kOldestMinor), findings);
+}
+
+// Leaves the pod's view and fit.
+void PlacePod(JudgedPod& pod, const JudgeContext& context, Findings& findings) {
+  const Matcher& matcher = context.matcher;
+  std::optional<std::vector<DeviceRequest>> devices =
+      FindDeviceRequests(pod.admitted, context.objects, findings);
+  pod.fit = devices ? MatchPod(pod, matcher) : std::make_shared<const Fit>();
+  if (!devices) return;
+  // A Node that lists the resource itself is served by its device plugin.
+  if (pod.verdict() == Verdict::kImpossible && context.objects.Lists("DeviceClass")) {
+    TakeBackedResources(pod.view, context.objects, *devices);
+    pod.fit = MatchPod(pod, matcher);
+  }
+  if (pod.verdict() != Verdict::kImpossible && !devices->empty()) {
+    pod.fit =
+        std::make_shared<const Fit>(WithDevices(*pod.fit, *devices, matcher.snapshot(), findings));
+    if (pod.verdict() == Verdict::kImpossible) return;
+  }
+  // A DaemonSet that matches no node makes no pod, so nothing is left Pending.
+  if (!pod.daemon) ReportFit(pod, context, findings);
+}
+
 }  // namespace
 
 JudgedPod JudgePod(PodRequest request, const JudgeContext& context, Refusals& refusals) {
   Findings& findings = refusals.findings();
   JudgedPod pod{std::move(request)};
-  if (pod.state == State::kWritten) {
-    if (!pod.role.empty()) refusals.TurnTo(pod.role);
-    CheckPod(pod.written, /*is_template=*/false, refusals);
-    CheckProcesses(pod.written["spec"], findings);
-  }
-  if (pod.state != State::kAdmitted) CheckDeclaredSecurity(pod, context.matcher.system(), findings);
+  if (pod.state != State::kAdmitted) CheckWritten(pod, context, refusals);
 
+  Node undecided;
   const bool readable = !refusals.any() || HasValidNeeds(pod.written["spec"]);
-  const Admission admission = readable ? AdmitPod(pod, context, findings) : Admission{pod.written};
+  const Admission admission =
+      readable ? AdmitPod(pod, context, undecided, findings) : Admission{pod.written};
   pod.admitted = admission.pod;
   pod.refused = !admission.admitted;
-  pod.stuck = pod.refused || !admission.has_claims;
+  pod.stuck = pod.refused || !admission.can_be_placed;
   // The snapshot may hold a DaemonSet's own pods, which must not count against it.
   pod.view = pod.daemon ? PodView::FromSpec(pod.admitted["spec"], pod.daemon)
                         : PodView::FromPod(pod.admitted);
 
+  AddGkeToleration(pod.view, context.matcher.snapshot());
+
   if (pod.stuck) {
     pod.fit = std::make_shared<const Fit>();
   } else if (readable && pod.intact) {
-    pod.fit = MatchPod(pod, context.matcher);
-    // A DaemonSet that matches no node makes no pod, so nothing is left Pending.
-    if (!pod.daemon) ReportFit(pod, context, findings);
+    PlacePod(pod, context, findings);
+    if (undecided.has_value() && pod.verdict() == Verdict::kPossible)
+      pod.fit = InDoubt(
+          *pod.fit, {.kind = Reason::Kind::kQueueUndecided, .what = std::string(undecided.text())});
   } else {
     findings.Skip(Rule::kUnschedulable, "a setting that it needs has a fault");
   }

@@ -29,21 +29,25 @@ struct PodRequest {
   int64_t min = 1;   // How many run at once.
   std::optional<int64_t> max = 1;  // Nothing: no limit.
   Node pool;
+  Node job;              // What has the `metadata` and `spec` of its Job, if it has one.
   Node creator;          // The admitted pod that creates it, if one does.
   Node unseen_template;  // The path of a pod template that may add to it.
 
   std::vector<PodImage> images;
   TimeLimit time_limit;
   Circumstances circumstances;
-  Origin suspect;            // A fault that is reported there may be why it fits no node.
+  Origin suspect;  // A fault that is reported there may be why it fits no node.
+  bool is_patched =
+      false;  // It is tronc's own, with parts that the user wrote as Kubernetes has them.
   bool is_compiled = false;  // Its advice may name the keys of a tron file.
 };
 
 struct JudgedPod : PodRequest {
-  Node admitted;                   // As the scheduler sees it.
-  bool refused = false;            // By admission.
-  bool stuck = false;              // That, or it lacks a claim, so it never comes to be matched.
-  PodView view;                    // Of `admitted`.
+  Node admitted;         // As the scheduler sees it.
+  bool refused = false;  // By the API server's admission.
+  bool stuck =
+      false;     // That, or it lacks a claim or its queue's leave, so it never comes to be matched.
+  PodView view;  // Of `admitted`.
   std::shared_ptr<const Fit> fit;  // Its indexes refer to `view`. Null if a fault hides it.
 
   Verdict verdict() const { return VerdictOf(fit.get()); }

@@ -54,12 +54,31 @@ void CheckZoneSpread(const Node& constraint, const PodView& pod, const Fit& fit,
       .Help("select their zones with ", kZoneLabel, ", or use ScheduleAnyway");
 }
 
+void CheckHugePages(const Need& need, const Fit& fit, const ClusterSnapshot& snapshot,
+                    Findings& findings) {
+  const string_view resource = need.key.text();
+  if (need.kind != Need::Kind::kResource || !IsHugePages(resource) || fit.sources.empty()) return;
+  const auto is_karpenters = [](const Fit::Source& source) { return source.node_pool != nullptr; };
+  const auto declares = [&](const Node& overlay) {
+    return overlay["spec"]["capacity"][resource].has_value();
+  };
+  if (!std::ranges::all_of(fit.sources, is_karpenters) ||
+      std::ranges::any_of(snapshot.objects.All("NodeOverlay"), declares))
+    return;
+  findings
+      .Report(Rule::kUnschedulable, need.origin, "Karpenter knows of no ", resource,
+              " on any instance type, so it starts no node for this")
+      .Help("declare them in a NodeOverlay, or keep such a node running")
+      .unproven = true;  // The snapshot may leave NodeOverlays out.
+}
+
 }  // namespace
 
 void CheckNewNodes(const Node& spec, const PodView& pod, const Fit& fit,
                    const ClusterSnapshot& snapshot, Findings& findings) {
   if (snapshot.node_pools.empty() || fit.verdict == Verdict::kImpossible) return;
   for (const Need& need : pod.alternatives[0]) {
+    if (fit.node_count == 0) CheckHugePages(need, fit, snapshot, findings);
     if (fit.unprovided_labels.contains(std::string(need.key.text()))) {
       findings
           .Report(Rule::kLabelAfterBoot, need.origin, "no NodePool sets the label ",

@@ -116,6 +116,7 @@ void CheckPod(const Node& pod, bool is_template, Refusals& refusals) {
   CheckMergedKeys(spec, is_template ? kAbsent : pod["metadata"]["labels"], refusals);
   CheckVolumes(spec, refusals);
   CheckContainers(spec, refusals);
+  CheckResourceClaims(spec, refusals);
   AdviseOnResources(spec, refusals.findings());
   WarnOfImageVolumes(spec, is_template, refusals.findings());
   if (is_template) return;

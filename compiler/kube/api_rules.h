@@ -76,6 +76,8 @@ void CheckClaim(const Node& claim, Refusals& refusals);
 // A container's probes, lifecycle hooks and port names.
 void CheckProbes(const Node& container, bool is_init, const Node& spec, Refusals& refusals);
 void CheckContainers(const Node& spec, Refusals& refusals);
+// claim_rules.cc
+void CheckResourceClaims(const Node& spec, Refusals& refusals);
 
 // Whether the server takes all that the scheduler would read, whatever else it refuses.
 bool HasValidNeeds(const Node& spec);

@@ -101,7 +101,8 @@ Shape Variable() {
 }
 
 Shape Resources() {
-  return Struct({{"limits requests", Keyed(Amount())}, {"claims", Many(Unread())}});
+  return Struct(
+      {{"limits requests", Keyed(Amount())}, {"claims", Many(Struct({{"name request", Text()}}))}});
 }
 
 Shape ContainerSecurity() {
@@ -131,13 +132,13 @@ Shape Container() {
   const FieldGroup tcp{"tcpSocket", Struct({port, {"host", Text()}})};
   const FieldGroup http{"httpGet",
                         Struct({port,
-                                {"path host scheme", Text()},
+                                {"path host scheme protocol", Text()},
                                 {"httpHeaders", Many(Struct({{"name value", Text()}}))}})};
   const Shape probe = Struct({
       exec,
       tcp,
       http,
-      {"grpc", Struct({{"port", Int32()}, {"service", Text()}})},
+      {"grpc", Struct({{"port", Int32()}, {"service mode", Text()}})},
       {"initialDelaySeconds timeoutSeconds periodSeconds successThreshold failureThreshold",
        Int32()},
       {"terminationGracePeriodSeconds", Int64()},
@@ -146,6 +147,7 @@ Shape Container() {
   const Shape source = Struct({{"name", Text()}, {"optional", Switch()}});
   const Shape mount = Struct({
       {"name mountPath subPath subPathExpr mountPropagation recursiveReadOnly", Text()},
+      {"bindMountOptions", Many(Text())},
       {"readOnly", Switch()},
   });
   return Struct({
@@ -182,26 +184,30 @@ Shape ClaimSpec() {
 Shape Volume() {
   const FieldGroup files{"items", Many(Struct({{"path", Text()},
                                                {"mode", Int32()},
+                                               {"user", Int64()},
                                                {"fieldRef", FieldReference()},
                                                {"resourceFieldRef", ResourceReference()}}))};
-  const FieldGroup items{"items", Many(Struct({{"key path", Text()}, {"mode", Int32()}}))};
+  const FieldGroup items{
+      "items", Many(Struct({{"key path", Text()}, {"mode", Int32()}, {"user", Int64()}}))};
   const FieldGroup optional{"optional", Switch()};
   const FieldGroup mode{"defaultMode", Int32()};
+  const FieldGroup user{"defaultUser", Int64()};
   const Shape projection = Struct({
       {"secret configMap", Struct({{"name", Text()}, items, optional})},
-      {"serviceAccountToken", Struct({{"audience path", Text()}, {"expirationSeconds", Int64()}})},
+      {"serviceAccountToken",
+       Struct({{"audience path", Text()}, {"expirationSeconds user", Int64()}})},
       {"downwardAPI", Struct({files})},
       {"clusterTrustBundle podCertificate", Unread()},
   });
   return Struct({
       {"name", Text()},
       {"hostPath", Struct({{"path type", Text()}})},
-      {"emptyDir", Struct({{"medium", Text()}, {"sizeLimit", Amount()}})},
-      {"secret", Struct({{"secretName", Text()}, items, optional, mode})},
-      {"configMap", Struct({{"name", Text()}, items, optional, mode})},
+      {"emptyDir", Struct({{"medium", Text()}, {"sizeLimit", Amount()}, {"mode", Int32()}})},
+      {"secret", Struct({{"secretName", Text()}, items, optional, mode, user})},
+      {"configMap", Struct({{"name", Text()}, items, optional, mode, user})},
       {"persistentVolumeClaim", Struct({{"claimName", Text()}, {"readOnly", Switch()}})},
-      {"projected", Struct({{"sources", Many(projection)}, mode})},
-      {"downwardAPI", Struct({files, mode})},
+      {"projected", Struct({{"sources", Many(projection)}, mode, user})},
+      {"downwardAPI", Struct({files, mode, user})},
       {"ephemeral", Struct({{"volumeClaimTemplate", Template(ClaimSpec())}})},
       {"nfs", Struct({{"server path", Text()}, {"readOnly", Switch()}})},
       {"image", Struct({{"reference pullPolicy", Text()}})},
@@ -237,8 +243,10 @@ Shape PodSpec() {
       {"resources", Resources()},
       {"overhead", Keyed(Amount())},
       {"imagePullSecrets schedulingGates", Many(Struct({{"name", Text()}}))},
-      {"ephemeralContainers hostAliases readinessGates resourceClaims", Many(Unread())},
-      {"dnsConfig os", Unread()},
+      {"ephemeralContainers hostAliases readinessGates evictionResponders", Many(Unread())},
+      {"resourceClaims",
+       Many(Struct({{"name resourceClaimName resourceClaimTemplateName", Text()}}))},
+      {"dnsConfig os workloadRef schedulingGroup", Unread()},
   });
 }
 
@@ -266,6 +274,7 @@ Shape JobSpec(const FieldGroup& selector, const FieldGroup& pod) {
       {"manualSelector suspend", Switch()},
       {"completionMode podReplacementPolicy managedBy", Text()},
       {"podFailurePolicy", Struct({{"rules", Many(failure)}})},
+      {"scheduling", Unread()},
       {"successPolicy", Struct({{"rules", Many(success)}})},
   });
 }

@@ -1,4 +1,4 @@
-// The fields that strict validation accepts, as of Kubernetes 1.34.
+// The fields that strict validation accepts, in some version of Kubernetes from 1.34 to 1.37.
 #pragma once
 
 #include "schema/shape/shape.h"

@@ -113,6 +113,13 @@ PodView PodView::FromSpec(const Node& spec, bool daemon) {
     if (!terms.empty()) AddTerm(terms[i], needs);
     AddTheRest(spec, needs);
   }
+  pod.spec = spec;
+  const std::span<const Node> preferences =
+      spec["affinity"]["nodeAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"].items();
+  const auto heaviest = std::ranges::max_element(
+      preferences, {}, [](const Node& one) { return one["weight"].integer(); });
+  if (heaviest != preferences.end() && !(*heaviest)["preference"]["matchExpressions"].empty())
+    AddTerm((*heaviest)["preference"], pod.preference);
   return pod;
 }
 

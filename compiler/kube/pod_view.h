@@ -30,6 +30,10 @@ struct PodView {
   // With those that the API server adds.
   std::vector<Toleration> tolerations;
   bool has_own_scheduler = false;
+  // Karpenter takes the heaviest preference of node affinity for a requirement, for as long as it
+  // can.
+  std::vector<Need> preference;
+  Node spec;
   Node pod;  // Absent unless it is to be judged beside a cluster's other pods.
 
   // Takes a pod's `spec`, which must outlive the view. `daemon` adds the tolerations that the

@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "schema/base/text.h"
 #include "schema/kube/quantity.h"
 #include "system_config/accelerator.h"
 
@@ -21,6 +22,17 @@ void WarnOfMillibytes(string_view what, const Node& amount, Findings& findings) 
               bytes.ToDouble(), bytes == Quantity::Whole(1) ? " byte" : " bytes",
               ", because m means a thousandth")
       .Help("write ", number, "Mi");
+}
+
+// No runtime can start a container in a few megabytes.
+void WarnOfBytes(const Node& amount, Findings& findings) {
+  const std::optional<int64_t> count =
+      amount.is_int() ? amount.integer() : ParseDigits(amount.text());
+  if (!count || *count <= 0 || *count >= (4 << 20)) return;
+  findings
+      .Report(Rule::kMillibytes, amount.origin(), "a memory limit of ", *count,
+              " has no unit, so it is in bytes")
+      .Help("write ", *count, "Mi");
 }
 
 // Empty unless the name is a known slip. Any other may belong to a plugin that tronc does not know.
@@ -49,6 +61,7 @@ void AdviseOnAmounts(const Node& resources, Findings& findings) {
     for (const string_view name : {"memory", "ephemeral-storage"})
       WarnOfMillibytes(name, resources[kind][name], findings);
   }
+  WarnOfBytes(resources["limits"]["memory"], findings);
   for (const auto& [name, amount] : resources["limits"].entries()) {
     const string_view meant = DeviceMeantBy(name.text());
     if (meant.empty() || Quantity::FromNode(amount) == Quantity()) continue;

@@ -6,9 +6,11 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "compiler/kube/process_rules.h"
+#include "compiler/kube/run_traps.h"
 #include "schema/base/arena.h"
 #include "schema/kube/names.h"
 #include "schema/kube/requirement.h"
+#include "schema/tron/time_zone.h"
 
 namespace tronc {
 namespace {
@@ -178,9 +180,22 @@ void AdviseOnCronWorkflow(const Node& workflow, Findings& findings) {
         .Help("use at most ", kLongestName, ": Argo adds 11 more to name each Workflow");
   }
   const Node& spec = workflow["spec"];
-  AdviseOnSchedule(spec["schedule"], spec, "timezone", findings);
-  for (const Node& schedule : spec["schedules"].items())
+  std::vector<Node> schedules(spec["schedules"].items().begin(), spec["schedules"].items().end());
+  if (spec["schedule"].has_value()) schedules.push_back(spec["schedule"]);
+  Findings unreadable;
+  Refusals by_argo(unreadable);
+  for (const Node& schedule : schedules) {
+    // Argo's own parser takes a zone before the fields.
+    if (!absl::StrContains(schedule.text(), "TZ=")) ReadCronSchedule(schedule, by_argo);
     AdviseOnSchedule(schedule, spec, "timezone", findings);
+  }
+  for (const Finding& fault : unreadable.all()) {
+    findings
+        .Report(Rule::kInvalidSchedule, fault.place.origin,
+                "Argo cannot read this schedule, so it never runs")
+        .help = fault.help;
+  }
+  if (!spec["timezone"].empty()) ReadTimeZone(spec["timezone"], findings);
 }
 
 // A StatefulSet's pods get a volume for each claim template, in place of any of the same name.
@@ -264,6 +279,11 @@ const Node& PodTemplateOf(const Node& object) {
   return (kind == "CronJob" ? object["spec"]["jobTemplate"] : object)["spec"]["template"];
 }
 
+const Node& JobTemplateOf(const Node& object) {
+  const string_view kind = WorkloadKind(object);
+  return kind == "Job" ? object : kind == "CronJob" ? object["spec"]["jobTemplate"] : kAbsent;
+}
+
 void CheckManifest(const Node& object, Refusals& refusals) {
   const string_view kind = WorkloadKind(object);
   CheckObjectMetadata(object, refusals);
@@ -287,6 +307,8 @@ void CheckManifest(const Node& object, Refusals& refusals) {
   if (kind.empty()) return;
   // The API server takes such a pod, so the object stays valid.
   CheckProcesses(PodTemplateOf(object)["spec"], refusals.findings(), /*only_warn=*/true);
+  CheckStartTraps(PodTemplateOf(object)["spec"], refusals.findings(), /*only_warn=*/true);
+  if (kind == "Job" || kind == "CronJob") CheckJobTraps(object, refusals.findings());
   refusals.Choose(object["apiVersion"], {WorkloadVersion(kind)}, "apiVersion");
   if (kind == "Pod" || !RequireMapping(object, "spec", absl::StrCat("a ", kind), refusals)) return;
   if (kind == "Job") {

@@ -15,6 +15,9 @@ string_view WorkloadKind(const Node& object);
 // What has the `metadata` and `spec` of the object's pods. Absent if it makes none.
 const Node& PodTemplateOf(const Node& object);
 
+// What has the `metadata` and `spec` of the object's Jobs. Absent unless it is a Job or a CronJob.
+const Node& JobTemplateOf(const Node& object);
+
 // Takes an object whose values have the types of its ManifestShape. A kind that is no workload gets
 // only the rules for metadata.
 void CheckManifest(const Node& object, Refusals& refusals);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/plan/names.h"
+#include "schema/kube/names.h"
 
 namespace tronc {
 namespace {
@@ -72,6 +73,8 @@ Node PlanLabels(const Task& task, const PlanContext& context) {
       {profile.labels.instance,
        context.arena.Text(CutBase32(action.instance.text(), 63)).At(action.name.origin())},
       {profile.labels.pool, action.pool},
+      {kQueueLabel,
+       action.queue.Or(task.placement.pool != nullptr ? task.placement.pool->queue : Node())},
       {profile.labels.idempotent, action.idempotent.is_true() ? "true" : "false"},
       {"yelp.com/owner", profile.IfPaasta("compute_infra_platform_experience")},
       {profile.labels.cost_owner, costed ? action.cost_owner.UnlessEmpty() : Node()},

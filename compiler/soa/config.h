@@ -2,6 +2,7 @@
 // invalid if its value has been reported.
 #pragma once
 
+#include "compiler/kube/image_reference.h"
 #include "compiler/soa/key_traits.h"
 #include "schema/shape/table.h"
 #include "system_config/profile.h"
@@ -94,6 +95,7 @@ struct ActionConfig : Orchestration {
   Node env_from;
   Node container_name;
   Node job_patch;
+  Node queue;
 };
 
 const Table<JobConfig, KeyTraits>& JobTable();
@@ -111,6 +113,5 @@ Shape SparkArgsShape();
 
 extern const Pattern kIdentifier;
 extern const Pattern kCostOwner;
-extern const Pattern kImageReference;
 
 }  // namespace tronc

@@ -78,6 +78,9 @@ ActionKeys MakeActionTable() {
   SetRow(rows, {&A::job_patch, "job", ObjectPatchShape(),
                 "Merged into the Job, or a CronJob's `jobTemplate`.", kNoDefault,
                 for_pods(Feature::kJobPatch).In(Shown::kAsItIs)});
+  SetRow(rows, {&A::queue, "queue", String().Matching(kDnsSubdomain),
+                "The LocalQueue of Kueue in which it waits.", "its pool's",
+                for_pods(Feature::kPodPatch)});
   Reword(rows, "cpus", "CPU cores, or an amount such as `500m`, as request and limit.");
   Reword(rows, "mem", "Memory in MiB, or an amount such as `128Gi`, as request and limit.");
   Reword(rows, "max_runtime", "The action is stopped after this long.");

@@ -5,6 +5,7 @@
 #include "compiler/targets/object_patch.h"
 #include "compiler/targets/scheduled_pod.h"
 #include "compiler/targets/workload.h"
+#include "schema/kube/names.h"
 
 namespace tronc {
 namespace {
@@ -57,9 +58,11 @@ Node BuildCronJob(const CompiledAction& action, const Node& schedule, const Emis
   const Node pod = BuildScheduledPod(action, emission);
   const Recurrence recurrence = MapRecurrence(job, emission);
 
-  const Node job_template =
-      arena.Map({{"metadata", OwnerMetadata(job, metadata["labels"], emission)},
-                 {"spec", JobSpec(action.task, pod, emission)}});
+  // Kueue looks for its label on the Job.
+  const Node labels =
+      arena.With(metadata["labels"], {{kQueueLabel, pod["metadata"]["labels"][kQueueLabel]}});
+  const Node job_template = arena.Map({{"metadata", OwnerMetadata(job, labels, emission)},
+                                       {"spec", JobSpec(action.task, pod, emission)}});
   const Node spec = arena.Map({
       {"schedule", schedule},
       {"timeZone", recurrence.time_zone},
@@ -91,6 +94,7 @@ void EmitCronJobs(const Emission& emission) {
 
 }  // namespace
 
-const Target kCronJobTarget{.name = "cronjob", .limits = kCronJobLimits, .emit = EmitCronJobs};
+const Target kCronJobTarget{
+    .name = "cronjob", .limits = kCronJobLimits, .emit = EmitCronJobs, .makes_jobs = true};
 
 }  // namespace tronc

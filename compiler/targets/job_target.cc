@@ -167,6 +167,7 @@ const Target kJobTarget{.name = "job",
                         .limits = kJobLimits,
                         .emit = EmitJobs,
                         .one_run = true,
+                        .makes_jobs = true,
                         .join_runs = PutRunsInOrder};
 
 }  // namespace tronc

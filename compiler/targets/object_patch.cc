@@ -59,8 +59,12 @@ void CheckPatchedObject(const Node& object, const Task& task, const Emission& em
       Conform({"the patch", object}, ManifestShape(object["kind"].text()), emission.arena, found),
       refusals);
   // The schedule and the pod have had their own advice.
-  found.RemoveIf([](const Finding& one) {
-    return one.rule == Rule::kNeverRuns || Describe(one.rule).severity != Severity::kError;
+  found.RemoveIf([&](const Finding& one) {
+    const bool of_object = one.rule == Rule::kNeverEnds || one.rule == Rule::kIgnoredKey;
+    return one.rule == Rule::kCannotStart ||
+           (one.rule == Rule::kNeverRuns &&
+            one.place.origin == object["spec"]["schedule"].origin()) ||
+           (!of_object && Describe(one.rule).severity != Severity::kError);
   });
   emission.findings.Append(std::move(found));
 }

@@ -37,8 +37,9 @@ struct Target {
   bool whole_jobs = false;  // A part of a job makes no sense.
   std::span<const Limit> limits;
   void (*emit)(const Emission&);
-  bool one_run = false;  // It writes `Emission::run`, and not a schedule.
-  // For a target that leaves each job to another: which one.
+  bool one_run = false;     // It writes `Emission::run`, and not a schedule.
+  bool makes_jobs = false;  // Each of its pods belongs to a Kubernetes Job.
+                            // For a target that leaves each job to another: which one.
   const Target& (*choose)(const CompiledJob&, const Service&) = nullptr;
   // The pod that the controller will create, if it is more than the action's own.
   Node (*launched_pod)(const CompiledAction&, Arena&) = nullptr;

@@ -165,6 +165,9 @@ class YamlReader {
                        : tag.empty() || tag == "tag:yaml.org,2002:binary"
                            ? Node(text)
                            : ResolveTagged(tag, text, dialect_);
+    // kubectl reads the value as if a tag that it does not know were not there.
+    if (value.absent() && dialect_ == Dialect::kKubectl && absl::StartsWith(tag, "!"))
+      return builder_.Add(Node(text, origin));
     if (value.absent()) return BadTag(tag, origin);
     if (value.type() == Node::Type::kTimestamp && !IsOnCalendar(text)) return BadDate(text, origin);
     if (!builder_.Add(value.At(origin))) return false;
@@ -202,7 +205,9 @@ class YamlReader {
     const bool other = type == Node::Type::kMap
                            ? tag == "tag:yaml.org,2002:set"
                            : tag == "tag:yaml.org,2002:omap" || tag == "tag:yaml.org,2002:pairs";
-    if (!tag.empty() && tag != "!" && tag != standard && !other) return BadTag(tag, origin);
+    const bool ignored =
+        tag == "!" || (dialect_ == Dialect::kKubectl && absl::StartsWith(tag, "!"));
+    if (!tag.empty() && !ignored && tag != standard && !other) return BadTag(tag, origin);
     open_anchors_.push_back(anchor.empty() ? anchor : arena_.Text(anchor).text());
     return (anchor.empty() || Define(anchor, {origin, {}})) && builder_.Open(type, origin);
   }

@@ -7,6 +7,7 @@
 
 namespace tronc {
 
+inline constexpr string_view kQueueLabel = "kueue.x-k8s.io/queue-name";
 inline constexpr string_view kArchLabel = "kubernetes.io/arch";
 inline constexpr string_view kOsLabel = "kubernetes.io/os";
 inline constexpr string_view kZoneLabel = "topology.kubernetes.io/zone";

@@ -62,12 +62,13 @@ Node ObjectJson(const CheckedObject& object, const ManifestCheck& check, Arena& 
     return object.fit ? arena.Strings(check.context->snapshot().NamesOf(*object.fit.*chosen))
                       : Node::List({});
   };
-  return arena.Map({{"kind", object.kind},
-                    {"name", object.name},
-                    {"valid", object.valid},
-                    {"verdict", object.has_pod ? Node(VerdictName(object.verdict())) : Node()},
-                    {"nodes", names(&Fit::nodes)},
-                    {"nodes_now", names(&Fit::nodes_now)}});
+  return arena.Map(
+      {{"kind", object.kind},
+       {"name", object.name},
+       {"valid", object.valid && !object.wholly_checked ? Node::Null() : Node(object.valid)},
+       {"verdict", object.has_pod ? Node(VerdictName(object.verdict())) : Node()},
+       {"nodes", names(&Fit::nodes)},
+       {"nodes_now", names(&Fit::nodes_now)}});
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ constexpr auto kSkippable = std::to_array<std::pair<Rule, string_view>>({
     {Rule::kUnknownNode, "Tron's nodes"},
     {Rule::kMonitoringTeam, "teams"},
     {Rule::kPoolMismatch, "some pools"},
+    {Rule::kKubernetesApi, "the other fields of workflows"},
     {Rule::kCannotEmit, "dates of the last success"},
 });
 

@@ -18,6 +18,7 @@ struct CheckFlags {
 
 std::string DescribeReach(const CheckedObject& object, const ManifestCheck& check) {
   if (!object.valid) return "invalid";
+  if (!object.wholly_checked && !object.has_pod) return "only partly checked";
   if (!object.fit) return object.has_pod ? "its pods can never start" : "valid";
   const Fit& fit = *object.fit;
   std::vector<std::string> places;

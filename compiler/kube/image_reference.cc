@@ -1,8 +1,9 @@
 // The form of an image's name. A pod with any other is admitted, and then stays Pending.
+#include "compiler/kube/image_reference.h"
+
 #include <algorithm>
 
 #include "absl/strings/match.h"
-#include "compiler/soa/config.h"
 
 namespace tronc {
 namespace {

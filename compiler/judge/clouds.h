@@ -1,0 +1,16 @@
+// What GKE and AKS do for a pod, which no object of the cluster shows.
+#pragma once
+
+#include <optional>
+
+#include "compiler/fit/matcher.h"
+
+namespace tronc {
+
+// GKE taints its Arm nodes, and gives the toleration to a pod that selects that architecture.
+void AddGkeToleration(PodView& pod, const ClusterSnapshot& snapshot);
+
+// A node pool that the pod selects and that has no Node, which the autoscaler may start.
+std::optional<Reason> FindPoolAtZero(const PodView& pod, const ClusterSnapshot& snapshot);
+
+}  // namespace tronc
