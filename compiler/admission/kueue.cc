@@ -55,7 +55,7 @@ class QueueJudge {
     if (!HasPriority() || !FindQueue() || !IsActive() || !CountRequests() || !ChooseFlavors() ||
         !Inject())
       return {pod_, false};
-    return {pod_, true, undecided_};
+    return {pod_, true, queue_["metadata"]["name"], undecided_};
   }
 
  private:

@@ -10,6 +10,7 @@ namespace tronc {
 struct Queueing {
   Node pod;              // With the selectors and tolerations of its flavors.
   bool admitted = true;  // Also if it is in no queue.
+  Node queue;            // The name of the ClusterQueue that admits it.
   Node undecided;        // The name of an AdmissionCheck or a Topology that has the last word.
 };
 

@@ -8,7 +8,10 @@
 #include "absl/strings/str_split.h"
 #include "compiler/checks/checks.h"
 #include "compiler/driver/pipeline.h"
+#include "compiler/explain/manifests.h"
 #include "compiler/judge/pod_images.h"
+#include "compiler/kube/image_reference.h"
+#include "compiler/kube/workload_rules.h"
 #include "compiler/pod/pod.h"
 
 namespace tronc {
@@ -45,6 +48,21 @@ void AddImagesOf(const CompiledAction& action, TreeImages& images) {
     images.imageless_actions.insert(task.action->subject.Id());
 }
 
+void Finish(const Report& report, const ImageCatalog& earlier, TreeImages& images) {
+  std::ranges::copy_if(report.diagnostics, std::back_inserter(images.faults),
+                       [](const Diagnostic& one) { return one.severity == Severity::kError; });
+  // What was missing may have been pushed since, however it is pinned.
+  for (const auto& [reference, facts] : earlier.entries) {
+    if (IsPinnedImage(reference) && !facts.missing) {
+      images.kept.entries.emplace(reference, facts);
+      images.to_ask.erase(reference);
+      images.without_registry.erase(reference);
+    } else if (!images.without_registry.contains(reference)) {
+      images.to_ask.insert(reference);
+    }
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<TreeImages> ListImages(const ProjectState& project, const Selection& selection) {
@@ -62,18 +80,31 @@ absl::StatusOr<TreeImages> ListImages(const ProjectState& project, const Selecti
   });
   const absl::StatusOr<Report> report = pipeline.Finish(/*strict=*/false);
   if (!report.ok()) return report.status();
-  std::ranges::copy_if(report->diagnostics, std::back_inserter(images.faults),
-                       [](const Diagnostic& one) { return one.severity == Severity::kError; });
-  // All have the same file. What was missing may have been pushed since, however it is pinned.
-  for (const auto& [reference, facts] : pipeline.first_cluster().context->images().entries) {
-    if (IsPinnedImage(reference) && !facts.missing) {
-      images.kept.entries.emplace(reference, facts);
-      images.to_ask.erase(reference);
-      images.without_registry.erase(reference);
-    } else if (!images.without_registry.contains(reference)) {
-      images.to_ask.insert(reference);
+  // Every cluster has the same file.
+  Finish(*report, pipeline.first_cluster().context->images(), images);
+  return images;
+}
+
+absl::StatusOr<TreeImages> ListImagesOfManifests(const ProjectState& project,
+                                                 std::span<const std::string> paths) {
+  const ProjectState::Loaded context = project.LoadNamed();
+  if (!context.ok()) return context.status();
+  Sources sources;
+  Arena arena;
+  Findings findings;
+  const absl::StatusOr<std::vector<Manifest>> manifests =
+      ReadManifests(paths, project.files(), sources, arena, findings);
+  if (!manifests.ok()) return manifests.status();
+  TreeImages images;
+  for (const Manifest& manifest : *manifests) {
+    for (const PodImage& image : ImagesOfPod(PodTemplateOf(manifest.object))) {
+      if (kImageReference.matches(image.reference.text()))
+        images.to_ask.emplace(image.reference.text());
     }
   }
+  Finish(
+      (*context)->Diagnose(findings, {.stages = {Stage::kReading, Stage::kInput, Stage::kUnread}}),
+      (*context)->images(), images);
   return images;
 }
 

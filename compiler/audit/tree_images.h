@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,5 +21,9 @@ struct TreeImages {
 
 // Of every cluster, unless the project names one.
 absl::StatusOr<TreeImages> ListImages(const ProjectState& project, const Selection& selection);
+
+// The same for the workloads in manifests.
+absl::StatusOr<TreeImages> ListImagesOfManifests(const ProjectState& project,
+                                                 std::span<const std::string> paths);
 
 }  // namespace tronc

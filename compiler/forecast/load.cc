@@ -5,12 +5,17 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
+#include "compiler/admission/cohorts.h"
 #include "compiler/admission/quotas.h"
 
 namespace tronc {
 namespace {
 
 constexpr string_view kNodePoolLabel = "karpenter.sh/nodepool";
+
+// Before the name of a queue among the quotas, whose own names have no capitals.
+constexpr string_view kQueuePrefix = "ClusterQueue/";
 
 bool CountsBytes(string_view resource) {
   return absl::EndsWith(resource, "memory") || absl::EndsWith(resource, "ephemeral-storage") ||
@@ -29,21 +34,30 @@ void AddLoad(Supply supply, Amount amount, std::vector<Load>& loads) {
   (found != loads.end() ? *found : loads.emplace_back(Load{std::move(supply)})).amount += amount;
 }
 
-void AddPods(const Node& pod, string_view pool, int64_t count, const ClusterContext& context,
+void AddPods(const JudgedPod& judged, string_view pool, const ClusterContext& context,
              std::vector<Load>& loads) {
+  const Node& pod = judged.admitted;
+  const int64_t count = judged.max.value_or(judged.min);
+  const string_view kube_namespace = judged.kube_namespace.text();
   const Node& spec = pod["spec"];
   for (const ResourceAmount& total : PodTotalsWithOverhead(spec, Bound::kRequests)) {
     const string_view resource = total.resource.text();
+    if (judged.queue.has_value()) {
+      AddLoad({Supply::Kind::kQuota, absl::StrCat(kQueuePrefix, judged.queue.text()),
+               std::string(resource)},
+              AmountOf(resource, total.amount, count), loads);
+    }
     if (resource == "ephemeral-storage" || IsHugePages(resource)) continue;
     AddLoad({Supply::Kind::kPool, std::string(pool), std::string(resource)},
             AmountOf(resource, total.amount, count), loads);
   }
-  for (const QuotaLine& line :
-       QuotaLinesFor(spec, pod["metadata"]["namespace"].text(), context.snapshot().objects)) {
+  for (const QuotaLine& line : QuotaLinesFor(spec, kube_namespace, context.snapshot().objects)) {
     ResourceAmounts totals = PodTotalsWithOverhead(spec, line.bound);
     totals.push_back({"pods", Quantity::Whole(1)});
     if (const ResourceAmount* total = FindAmount(totals, line.resource)) {
-      AddLoad({Supply::Kind::kQuota, std::string(line.quota), std::string(line.name)},
+      const std::string place =
+          kube_namespace == context.kube_namespace() ? "" : absl::StrCat(kube_namespace, "/");
+      AddLoad({Supply::Kind::kQuota, absl::StrCat(place, line.quota), std::string(line.name)},
               AmountOf(line.resource, total->amount, count), loads);
     }
   }
@@ -84,9 +98,32 @@ std::optional<Capacity> PoolCapacity(const Supply& supply, const ClusterContext&
   return capacity;
 }
 
+// All that its flavors can give or borrow.
+Capacity QueueCapacity(const Node& queue, string_view resource, const ClusterObjects& cluster) {
+  const Cohorts cohorts(cluster);
+  Capacity capacity{.source = Capacity::Source::kQuota};
+  for (const Node& group : queue["spec"]["resourceGroups"].items()) {
+    if (!group["coveredResources"].Contains(resource)) continue;
+    for (const Node& flavor : group["flavors"].items()) {
+      const string_view name = flavor["name"].text();
+      constexpr double kMost = 1e15;
+      const double most = std::min(cohorts.Most(queue, name, resource), kMost);
+      capacity.amount += AmountOf(resource, Quantity::Milli(std::llround(most * 1000)));
+      capacity.origin = capacity.origin.Or(Cohorts::QuotaOf(queue, name, resource).origin());
+    }
+  }
+  return capacity;
+}
+
 std::optional<Capacity> QuotaCapacity(const Supply& supply, const ClusterContext& context) {
-  const Node& quota =
-      context.snapshot().objects.Find("ResourceQuota", context.kube_namespace(), supply.owner);
+  const ClusterObjects& cluster = context.snapshot().objects;
+  string_view name = supply.owner;
+  if (absl::ConsumePrefix(&name, kQueuePrefix))
+    return QueueCapacity(cluster.Find("ClusterQueue", "", name), supply.resource, cluster);
+  const size_t slash = name.find('/');
+  const std::string place =
+      slash == string_view::npos ? context.kube_namespace() : std::string(name.substr(0, slash));
+  const Node& quota = cluster.Find("ResourceQuota", place, name.substr(slash + 1));
   const Node hard = quota["status"]["hard"].Or(quota["spec"]["hard"])[supply.resource];
   const std::optional<Quantity> quantity = Quantity::FromNode(hard);
   if (!quantity) return std::nullopt;
@@ -109,10 +146,8 @@ void AddWorkloads(std::span<const CompiledJob> jobs, const ClusterContext& conte
       Workload& workload = workloads[action.task.id];
       workload.pool = std::string(
           action.pod["spec"]["nodeSelector"][context.system().pool_label.text()].text());
-      for (const JudgedPod& pod : action.pods) {
-        AddPods(pod.admitted, pod.role.empty() ? workload.pool : pod.pool.text(),
-                pod.max.value_or(pod.min), context, workload.loads);
-      }
+      for (const JudgedPod& pod : action.pods)
+        AddPods(pod, pod.role.empty() ? workload.pool : pod.pool.text(), context, workload.loads);
     }
   }
 }

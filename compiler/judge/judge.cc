@@ -44,13 +44,14 @@ void CheckDeclaredSecurity(const JudgedPod& pod, const SystemConfig& system, int
 
 // Kueue comes first, since the Job makes no pod until it is admitted. `undecided` is as in
 // Queueing.
-Admission AdmitPod(const JudgedPod& pod, const JudgeContext& context, Node& undecided,
+Admission AdmitPod(JudgedPod& pod, const JudgeContext& context, Node& undecided,
                    Findings& findings) {
   if (pod.state == State::kAdmitted)
     return Revisit(pod.written, pod.kube_namespace, context.objects, context.arena, findings);
   const Queueing queueing = AdmitToQueue(pod.written, pod.job, pod.kube_namespace.text(),
                                          context.objects, context.arena, findings);
   undecided = queueing.undecided;
+  pod.queue = queueing.queue;
   Admission admission = Admit(queueing.pod, pod.kube_namespace, context.objects, context.arena,
                               findings, pod.creator);
   admission.can_be_placed = admission.can_be_placed && queueing.admitted;

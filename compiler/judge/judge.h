@@ -44,6 +44,7 @@ struct PodRequest {
 
 struct JudgedPod : PodRequest {
   Node admitted;         // As the scheduler sees it.
+  Node queue;            // The name of the ClusterQueue that admits it.
   bool refused = false;  // By the API server's admission.
   bool stuck =
       false;     // That, or it lacks a claim or its queue's leave, so it never comes to be matched.

@@ -17,6 +17,7 @@ constexpr int kImagesAtOnce = 8;
 
 struct ImagesFlags {
   CommonFlags common;
+  std::vector<std::string> manifests;
   int timeout_seconds = 60;
 };
 
@@ -86,7 +87,12 @@ Exit RunImages(const ImagesFlags& flags) {
       !path.empty() && HasNoImagesYet(*disk, path, flags.common.given.images.empty())) {
     project.UseImages("");
   }
-  absl::StatusOr<TreeImages> images = ListImages(project, flags.common.selection);
+  const Selection& selection = flags.common.selection;
+  if (!flags.manifests.empty() && !(selection.selectors.empty() && selection.services.empty()))
+    return Trouble("--manifest takes the place of the tree's jobs; drop the selectors");
+  absl::StatusOr<TreeImages> images = flags.manifests.empty()
+                                          ? ListImages(project, selection)
+                                          : ListImagesOfManifests(project, flags.manifests);
   if (!images.ok()) return Trouble(images.status());
   PrintAside(images->faults);
   const ImageAnswers answers =
@@ -110,8 +116,11 @@ Command ImagesCommand() {
       flag.help = "An earlier result; its pinned images are not asked about again";
     if (flag.names == "-j,--jobs") flag.help = "Images to ask about at once (default: 8)";
   }
-  const std::vector<Flag> own = {{"--timeout", &flags->timeout_seconds, "SECONDS",
-                                  "How long to wait for each image (default: 60)"}};
+  const std::vector<Flag> own = {
+      {"--manifest", &flags->manifests, "FILE",
+       "Ask about the images of these workloads instead; - is standard input"},
+      {"--timeout", &flags->timeout_seconds, "SECONDS",
+       "How long to wait for each image (default: 60)"}};
   return {.name = "images",
           .summary = "Ask the registries which platforms each image is built for",
           .example = "tronc images > images.json\ntronc validate --images images.json",
