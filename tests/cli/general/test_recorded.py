@@ -6,7 +6,8 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    "suite", ["pods", "tronfig", "executors", "accepted", "rejected", "placement", "admission", "karpenter"]
+    "suite",
+    ["pods", "tronfig", "executors", "accepted", "rejected", "placement", "admission", "karpenter", "provisioner", "kueue"],
 )
 def test_matches_upstream(tronc, repository, suite):
     data = repository / "tests" / "recorded"

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from image_trees import deploy, tron_file, write_images, write_tree
+from manifests import container, job, pod
 from registry import DOCKER, OCI, serve, trust
 
 BOTH = ["linux/amd64", "linux/arm64/v8"]
@@ -77,6 +78,22 @@ def test_every_container_of_every_cluster(tronc, registry):
     assert set(images) == {image(name) for name in ("main", "init", "sidecar", "deployed", "executor", "dev")}
     assert notes == "note: ads.job.new has no image to ask about\n"
     assert set(ask(tronc, "ads.job.spark")[0]) == {image("deployed")}
+
+
+def test_manifests_take_the_place_of_the_tree(tronc, registry):
+    both, amd, none = (f"{registry.host}/app:{tag}" for tag in ("both", "amd", "none"))
+    name_images(tronc, f"{registry.host}/tree:1")
+    with_init = job({"image": both}, initContainers=[container("init", image=amd)])
+    tronc.write({"job.json": json.dumps(with_init), "pod.json": json.dumps(pod({"image": none}))})
+    expected = {both: {"platforms": BOTH}, amd: {"platforms": ["linux/amd64"]}, none: MISSING}
+    assert ask(tronc, "--manifest", "job.json", "--manifest", "pod.json") == (expected, "")
+
+
+@pytest.mark.parametrize("args, words", [(["pod.json", "ads"], "drop the selectors"), (["absent.json"], "absent.json")])
+def test_a_manifest_that_cannot_be_asked_about(tronc, registry, args, words):
+    tronc.write({"pod.json": json.dumps(pod({"image": f"{registry.host}/app:both"}))})
+    result = tronc("images", "--manifest", *args)
+    assert result.returncode == 2 and words in result.stderr
 
 
 def test_only_pinned_images_are_kept(tronc, registry):
