@@ -17,7 +17,7 @@ namespace {
 
 // These are most of what kubectl prints, and none bears on scheduling.
 constexpr auto kUnusedNodeKeys = std::to_array<string_view>(
-    {"images", "addresses", "nodeInfo", "managedFields", "volumesAttached", "volumesInUse"});
+    {"images", "addresses", "managedFields", "volumesAttached", "volumesInUse"});
 
 const Shape& ClusterNodeShape() {
   using namespace shapes;

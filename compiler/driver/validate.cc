@@ -39,10 +39,11 @@ std::vector<Diagnostic> FindOutdated(const Baseline& unspent, const Pipeline& ru
     if ((rule != nullptr && !run.Checked(rule->rule)) ||
         !(fault.subjects.empty() ? covered("") : std::ranges::all_of(fault.subjects, covered)))
       continue;
-    Diagnostic& gone = outdated.emplace_back(Diagnostic{.rule = fault.rule,
-                                                        .message = fault.message,
-                                                        .tree_path = fault.tree_path,
-                                                        .key_path = fault.key_path});
+    Diagnostic& gone = outdated.emplace_back();
+    gone.rule = fault.rule;
+    gone.message = fault.message;
+    gone.tree_path = fault.tree_path;
+    gone.key_path = fault.key_path;
     for (const std::string& id : fault.subjects) gone.subjects.push_back(run.FindSubject(id));
   }
   return outdated;

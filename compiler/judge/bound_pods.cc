@@ -47,7 +47,7 @@ void CheckHeldVolumes(const Node& pod, const Fit& fit, const Matcher& matcher, F
         std::ranges::count(fit.nodes_now, true) <= (fit.nodes_now[user->node] ? 1 : 0))
       continue;
     findings
-        .Report(Rule::kNoRoomNow, name.origin(), "the pod ", user->pod->name,
+        .Report(Rule::kVolumeHeld, name.origin(), "the pod ", user->pod->name,
                 " holds this volume on ", snapshot.nodes[user->node].name.text(),
                 ", and it cannot be attached to another node meanwhile")
         .Help("add a pod affinity to that pod, or use a ReadWriteMany volume");

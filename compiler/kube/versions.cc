@@ -9,7 +9,7 @@ namespace tronc {
 namespace {
 
 struct NewField {
-  string_view parent;  // Empty: any.
+  string_view parent;
   string_view key;
   int64_t first;
   int64_t last = INT64_MAX;
@@ -21,7 +21,13 @@ constexpr auto kNewFields = std::to_array<NewField>({{"spec", "workloadRef", 35,
                                                      {"spec", "scheduling", 37},
                                                      {"emptyDir", "mode", 37},
                                                      {"volumeMounts", "bindMountOptions", 37},
-                                                     {"", "defaultUser", 37},
+                                                     {"secret", "defaultUser", 37},
+                                                     {"configMap", "defaultUser", 37},
+                                                     {"downwardAPI", "defaultUser", 37},
+                                                     {"projected", "defaultUser", 37},
+                                                     {"podCertificate", "userAnnotations", 35},
+                                                     {"podCertificate", "user", 37},
+                                                     {"clusterTrustBundle", "user", 37},
                                                      {"items", "user", 37},
                                                      {"serviceAccountToken", "user", 37},
                                                      {"httpGet", "protocol", 37},
@@ -39,8 +45,7 @@ void Visit(const Node& value, string_view parent, std::optional<int64_t> minor,
     if (inner.is_map() || inner.is_list()) Visit(inner, name, minor, findings);
     for (const NewField& field : kNewFields) {
       const int64_t has = minor.value_or(kOldestMinor);
-      if (field.key != name || !(field.parent.empty() || field.parent == parent) ||
-          (has >= field.first && has <= field.last))
+      if (field.key != name || field.parent != parent || (has >= field.first && has <= field.last))
         continue;
       findings
           .Report(Rule::kKubernetesApi, key.origin(), name, " is a field of Kubernetes 1.",

@@ -125,7 +125,9 @@ Node WithVariablesInOrder(const Node& container, const Node& patch, Arena& arena
     const string_view name = variable["name"].text();
     later.erase(name);
     const std::vector<string_view> pieces = absl::StrSplit(variable["value"].text(), "$(");
-    const bool waits = std::any_of(pieces.begin() + 1, pieces.end(), [&](string_view piece) {
+    // No value at all gives no piece.
+    const auto references = pieces.begin() + (pieces.empty() ? 0 : 1);
+    const bool waits = std::any_of(references, pieces.end(), [&](string_view piece) {
       const string_view other = piece.substr(0, piece.find(')'));
       return moved.contains(other) ||
              (patched.contains(name) && later.contains(other) && !patched.contains(other));

@@ -56,7 +56,7 @@ std::string Sketch(const Shape& shape) {
   if (!shape.fields.empty()) return absl::StrCat("{", shape.fields[0].key, ": ...}");
   if (shape.value) return absl::StrCat("{name: ", Sketch(*shape.value), ", ...}");
   if ((shape.kinds & Shape::kString) != 0) return "\"text\"";
-  if (shape.kinds == Shape::kBool) return "true or false";
+  if ((shape.kinds & ~Shape::kNull) == Shape::kBool) return "true or false";
   return shape.kinds == Shape::kAny ? "value" : "1";
 }
 
@@ -67,7 +67,7 @@ std::string TypeHint(const Node& value, const Shape& wanted) {
   const bool scalar = !value.is_list() && !value.is_map();
   if (value.is_null()) return "give it a value, or remove the key";
   if (wants(Shape::kString) && scalar) return HintForString(value, wanted);
-  if (wanted.kinds == Shape::kString && value.is_map() &&
+  if ((wanted.kinds & ~Shape::kNull) == Shape::kString && value.is_map() &&
       absl::StartsWith(value.origin().written(), "{")) {
     return "an unquoted { starts a mapping; put the whole value in quotes";
   }

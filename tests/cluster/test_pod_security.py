@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from emitted import emit, findings, pods_of
+from emitted import emit, findings, pods_of, workloads
 from plain import ACTIONS, IMAGE, executor_template, write_plain
 
 SIDECAR = {"name": "side", "image": IMAGE}
@@ -68,7 +68,7 @@ def argo_pod(tronc, workflow):
 
 def test_the_profile_passes_baseline_and_no_more(tronc, admits):
     write_plain(tronc)
-    pods = every_pod(tronc) + [argo_pod(tronc, each) for each in emit(tronc, "argo")]
+    pods = every_pod(tronc) + [argo_pod(tronc, each) for each in workloads(emit(tronc, "argo"))]
     assert admits("baseline", pods) == [True] * 16
     assert admits("restricted", pods) == [False] * 16
 
@@ -77,7 +77,7 @@ def test_one_setting_makes_it_pass_restricted(tronc, admits):
     write_plain(tronc, pod_security="restricted")
     executor = executor_template(emit(tronc, "pod", "app.spark")[0])
     executor["spec"]["containers"][0]["image"] = IMAGE
-    pods = every_pod(tronc) + [argo_pod(tronc, each) for each in emit(tronc, "argo")] + [executor]
+    pods = every_pod(tronc) + [argo_pod(tronc, each) for each in workloads(emit(tronc, "argo"))] + [executor]
     assert admits("restricted", pods) == [True] * 17
 
 

@@ -34,7 +34,7 @@ def cron_workflow(name="train", gpus=1, **spec):
 def test_a_cron_workflow_is_never_called_valid(tronc, keys, expected):
     report = check(tronc, cron_workflow(**keys))
     assert rules(report) == expected
-    assert report["objects"][0]["valid"] is not True
+    assert report["objects"][0]["valid"] is None
 
 
 @pytest.mark.parametrize("gpus, expected", [(1, ("possible", [])), (4, ("impossible", ["unschedulable"]))])

@@ -59,7 +59,7 @@ def test_a_claim_must_be_declared(tronc, manifest, valid):
     assert check(tronc, manifest)["objects"][0]["valid"] is valid
 
 
-@pytest.mark.parametrize("version, gpus, verdict", [("v1.36.0", 1, "possible"), ("v1.36.0", 2, "impossible")])
+@pytest.mark.parametrize("version, gpus, verdict", [("v1.36.0", 1, "possible"), ("v1.36.0", 2, "impossible"), ("v1.35.0", 1, "impossible")])
 def test_a_class_may_back_an_extended_resource(tronc, version, gpus, verdict):
     state = [node(version=version), device_class(extendedResourceName="nvidia.com/gpu"), devices(1)]
     assert outcome(check(tronc, pod(limits({"nvidia.com/gpu": gpus})), *state))[0] == verdict

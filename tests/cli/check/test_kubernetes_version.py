@@ -31,7 +31,7 @@ def test_a_later_field_is_named_with_its_version(tronc, manifest, minor):
 
 @pytest.mark.parametrize(
     "setting, nodes, expected",
-    [("1.36", [], []), ("1.35", [], ["error"]), ("1.36", [34], []), ("1.35", [37], ["error"])],
+    [("1.36", [], []), ("1.35", [], ["error"]), ("1.36", [34], []), ("1.35", [37], ["error"]), (None, [34, 36, 35], []), (None, [35], ["error"])],
 )
 def test_the_setting_goes_before_the_newest_node(tronc, setting, nodes, expected):
     state = [node(f"n{minor}", version=f"v1.{minor}.2-eks-1a2b3c") for minor in nodes]
@@ -53,3 +53,13 @@ def test_pod_security_follows_the_version(tronc, manifest, level, since, pinned)
         return set(rules(check(tronc, manifest, namespace, flags=configured(tronc, f"1.{37 if pinned else minor}"))))
 
     assert (found(since - 1), found(since)) == ({"pod-security"}, set())
+
+
+def test_a_users_own_key_is_no_field(tronc):
+    volume = {"name": "v", "csi": {"driver": "files.example.com", "volumeAttributes": {"defaultUser": "app"}}}
+    assert rules(check(tronc, pod(volumes=[volume]), flags=configured(tronc, "1.34"))) == []
+
+
+def test_a_quoted_boolean_is_not_told_to_be_a_number(tronc):
+    (found,) = check(tronc, pod(hostIPC="true"))["diagnostics"]
+    assert "true or false" in json.dumps(found)
