@@ -131,8 +131,10 @@ void CheckStartTraps(const Node& spec, Findings& findings, bool only_warn) {
 }
 
 void CheckSidecarsEnd(const Node& spec, Findings& findings) {
-  // With shared processes, or a script of its own, the job may be stopping it.
-  if (spec["containers"].size() < 2 || spec["shareProcessNamespace"].is_true()) return;
+  // If the user shares the processes, or gives it a script, the job may be stopping it.
+  const Node& shared = spec["shareProcessNamespace"];
+  if (spec["containers"].size() < 2 || (shared.is_true() && shared.origin().file != nullptr))
+    return;
   for (const Node& container : spec["containers"].items()) {
     string_view name = container["image"].text();
     name = name.substr(name.rfind('/') + 1);

@@ -127,10 +127,12 @@ void CheckToleration(const Node& toleration, Refusals& refusals) {
   const bool exists = toleration["operator"].text() == "Exists";
   refusals.MatchIfSet(toleration["key"], kLabelKey, "toleration key");
   if (const Node& op = toleration["operator"]; op == "Gt" || op == "Lt") {
-    refusals.Add(op.origin(), "the toleration operator ", op.text(), " unless a feature gate of 1.35 or later is on")
+    refusals
+        .Add(op.origin(), "the toleration operator ", op.text(),
+             " unless a feature gate of 1.35 or later is on")
         .Help("use Equal or Exists");
   }
-refusals.Choose(toleration["operator"], {"Exists", "Equal"}, "toleration operator");
+  refusals.Choose(toleration["operator"], {"Exists", "Equal"}, "toleration operator");
   refusals.Choose(toleration["effect"], {kNoSchedule, kPreferNoSchedule, kNoExecute}, "effect");
   if (toleration["key"].empty() && !exists) {
     refusals.Add(toleration.origin(), "a toleration with no key")

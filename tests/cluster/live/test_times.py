@@ -8,7 +8,6 @@ from live.runs import (
     DAY,
     LAST_DUE,
     MINUTE,
-    SCHEDULED_TIME,
     add_programs,
     daily,
     ended,
