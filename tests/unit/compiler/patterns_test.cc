@@ -63,6 +63,7 @@ std::vector<std::string> PatternExamples() {
           "a.io:50/b/c:1",
           "a@sha256:" + std::string(64, '0'),
           "1e3",
+          "v1.35",
           "arn:aws:iam::123456789012:role/r",
           std::string(62, 'a')};
 }
