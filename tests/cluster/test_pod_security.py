@@ -13,7 +13,7 @@ ADDITIONS = [
     {"cap_add": ["NET_RAW"]},
     {"extra_volumes": [{"containerPath": "/a", "hostPath": "/a", "mode": "RO"}]},
     {"pod": {"spec": {"hostNetwork": True}}},
-    {"pod": {"spec": {"securityContext": {"runAsUser": 0}}}},
+    {"pod": {"spec": {"securityContext": {"runAsUser": 0, "runAsNonRoot": False}}}},
     {"pod": {"spec": {"securityContext": {"runAsUser": 1000}}}},
     {"pod": {"spec": {"containers": [SIDECAR]}}},
     {"pod": {"spec": {"volumes": [{"name": "a", "nfs": {"server": "a", "path": "/a"}}]}}},
@@ -63,7 +63,8 @@ def argo_pod(tronc, workflow):
     pod["spec"]["containers"].insert(0, SIDECAR | {"name": "wait"})
     command = ["kubectl", "patch", "--local", "-f-", "-ojson", "-p", f'{{"spec": {patch}}}']
     pod["metadata"]["name"] = "step"
-    return json.loads(tronc.run(command, stdin=json.dumps({"apiVersion": "v1", "kind": "Pod", **pod})).stdout)
+    filled = json.dumps({"apiVersion": "v1", "kind": "Pod", **pod}).replace("{{workflow.parameters.run}}", "1")
+    return json.loads(tronc.run(command, stdin=filled).stdout)
 
 
 def test_the_profile_passes_baseline_and_no_more(tronc, admits):
