@@ -12,7 +12,7 @@ target_include_directories(tronc_options INTERFACE
   ${TRONC_GENERATED_DIR})
 
 target_link_libraries(tronc_options INTERFACE
-  absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::hash
+  absl::cleanup absl::cord absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::hash
   absl::inlined_vector absl::int128 absl::node_hash_map absl::node_hash_set absl::status
   absl::statusor absl::str_format absl::strings absl::time Threads::Threads)
 

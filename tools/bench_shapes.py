@@ -13,7 +13,7 @@ FILE = "soa/s/tron-prod.yaml"
 AFTER = "after/s/tron-prod.yaml"
 ZONES = ["us-west-2a", "us-west-2b", "us-west-2c"]
 DIFF = "diff --to-soa-dir {}/after"
-NODES = " --nodes {}/nodes.json"
+NODES = " --state {}/nodes.json"
 
 
 @dataclass(frozen=True)

@@ -103,3 +103,27 @@ def write_new_pod(path: Path) -> None:
     """One more replica of the snapshot's first service."""
     metadata = {"labels": {"app": "service-0"}, "name": "new", "namespace": "team-0"}
     path.write_text(json.dumps({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod_spec("service-0")}))
+
+
+def cronjob(number: int) -> dict[str, Any]:
+    container = {
+        "name": "job",
+        "image": f"registry.example.com/batch-{number % 200}:1.{number % 7}",
+        "command": ["/app/run", "--shard", str(number)],
+        "env": [{"name": "LOG_LEVEL", "value": "info"}, {"name": "TABLE", "value": f"table_{number}"}],
+        "resources": {"requests": {"cpu": "250m", "memory": "512Mi"}, "limits": {"memory": f"{1 + number % 4}Gi"}},
+        "volumeMounts": [{"name": "scratch", "mountPath": "/scratch"}],
+    }
+    pod = {"restartPolicy": "OnFailure", "containers": [container], "volumes": [{"name": "scratch", "emptyDir": {}}]}
+    job = {"spec": {"backoffLimit": number % 3, "template": {"spec": pod}}}
+    return {
+        "apiVersion": "batch/v1",
+        "kind": "CronJob",
+        "metadata": {"name": f"job-{number}", "namespace": f"team-{number // 50}", "labels": {"app": f"job-{number}"}},
+        "spec": {"schedule": f"{number % 60} {number % 24} * * *", "concurrencyPolicy": "Forbid", "jobTemplate": job},
+    }
+
+
+def write_cronjobs(path: Path, count: int) -> None:
+    """Fifty to a namespace."""
+    path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": [cronjob(i) for i in range(count)]}, indent=4))

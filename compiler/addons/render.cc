@@ -27,7 +27,7 @@ constexpr std::array<Addon, 3> kAddons = {{
 string_view Obstacle(const Addon& addon, const Node& settings, const ClusterContext& context) {
   if (addon.render != RenderNodeAgents) return "";
   if (settings["image"].absent()) return "addons.node_agents.image in the system config";
-  return context.snapshot().nodes.empty() ? "Nodes from --nodes" : "";
+  return context.snapshot().nodes.empty() ? "Nodes from --state" : "";
 }
 
 Document WriteAddon(const AddonObject& object, Format format) {

@@ -9,7 +9,7 @@ absl::StatusOr<Audit> AuditPools(const ClusterContext& context, std::span<const 
   if (context.system().node_pools.absent() && context.intact() && !context.snapshot().given) {
     return absl::InvalidArgumentError(
         "there is nothing to audit against; declare node_pools in the system config, or pass "
-        "--nodes");
+        "--state");
   }
   Sources sources;
   Arena arena;

@@ -12,7 +12,7 @@ constexpr size_t kEtcdLimit = 1536 * kKibibyte;       // The default of --max-re
 size_t StringBytes(const Node& value) {
   // Most values are leaves, which are not worth a call.
   const auto of = [](const Node& part) {
-    return part.is_list() || part.is_map() ? StringBytes(part) : part.text().size();
+    return part.type() >= Node::Type::kList ? StringBytes(part) : part.size();
   };
   size_t size = value.text().size();
   for (const Node& item : value.items()) size += of(item);

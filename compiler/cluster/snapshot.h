@@ -23,7 +23,7 @@ struct ClusterNode {
   std::vector<Taint> taints;  // A cordon counts as one, whether it is listed or not.
 };
 
-// What `--nodes` or `--state` holds.
+// What `--state` holds.
 struct ClusterSnapshot {
   bool given = false;  // It says which nodes there are, even if that is none.
   // False if a file or an object had a fault. The sound objects are here, and can prove that a pod

@@ -72,7 +72,7 @@ ActionDiff CompareAction(const Subject& subject, const ActionSummary* before,
   if (const ActionSummary* latest = after != nullptr ? after : before) diff.team = latest->team;
   if (before != nullptr && after != nullptr) {
     diff.changes = FindChanges(*before, *after);
-    MarkRepeats(whole.faults, diff);
+    if (!diff.changes.empty()) MarkRepeats(whole.faults, diff);
     diff.tsc_effect = TscEffect(*before, *after);
     if (!diff.tsc_effect.empty()) diff.only_zone = OnlyZoneLeft(before->side, after->side);
   }

@@ -64,7 +64,7 @@ std::vector<string_view> UnknownPaths(const ActionSummary& before, const ActionS
 }  // namespace
 
 ActionSummary SummarizeAction(const CompiledAction& compiled, const ClusterContext& context,
-                              bool may_have_moved, SettingPool& pool) {
+                              bool may_have_moved) {
   const Task& task = compiled.task;
   ActionSummary summary{.subject = task.action->subject,
                         .team = std::string(task.job->monitoring["team"].text()),
@@ -84,23 +84,35 @@ ActionSummary SummarizeAction(const CompiledAction& compiled, const ClusterConte
         });
     summary.doubts = FindDoubts(compiled.pods, context.images());
   }
-  SettingList settings;
-  AddConfigSettings(task, settings);
-  if (summary.has_pod) AddPodSettings(task, compiled.pod, settings);
-  for (const JudgedPod& other : compiled.started_pods()) AddOtherPod(other, settings);
-  settings.Add(kVerdictPath, VerdictName(summary.side.verdict));
-  settings.Add(kZonesPath, settings.arena().Strings(summary.side.zones));
-  summary.settings = pool.Keep(settings.all());
   return summary;
+}
+
+std::vector<const Setting*> ListSettings(const CompiledAction& compiled,
+                                         const ActionDiff::Side& side, SettingPool& pool) {
+  SettingList settings;
+  AddConfigSettings(compiled.task, settings);
+  if (compiled.pod.has_value()) AddPodSettings(compiled.task, compiled.pod, settings);
+  for (const JudgedPod& other : compiled.started_pods()) AddOtherPod(other, settings);
+  settings.Add(kVerdictPath, VerdictName(side.verdict));
+  settings.Add(kZonesPath, settings.arena().Strings(side.zones));
+  return pool.Keep(settings.all());
 }
 
 std::vector<Change> FindChanges(const ActionSummary& before, const ActionSummary& after) {
   std::vector<Change> changes;
   if (before.settings == after.settings) return changes;
-  absl::flat_hash_map<string_view, size_t> places;
-  for (const auto& [side, value] :
-       {std::pair(&before, &Change::before), std::pair(&after, &Change::after)}) {
-    for (const Setting* setting : side->settings) {
+  // Equal settings have one address, and most stand in the same order.
+  std::span<const Setting* const> old_ones = before.settings;
+  std::span<const Setting* const> new_ones = after.settings;
+  while (!old_ones.empty() && !new_ones.empty() && old_ones.front() == new_ones.front()) {
+    old_ones = old_ones.subspan(1);
+    new_ones = new_ones.subspan(1);
+  }
+  absl::flat_hash_map<string_view, size_t> places(new_ones.size());
+  changes.reserve(std::max(old_ones.size(), new_ones.size()));
+  for (const auto& [settings, value] :
+       {std::pair(old_ones, &Change::before), std::pair(new_ones, &Change::after)}) {
+    for (const Setting* setting : settings) {
       const auto [place, is_new] = places.try_emplace(setting->path, changes.size());
       if (is_new) changes.push_back({.path = setting->path});
       changes[place->second].*value = setting->value;

@@ -33,7 +33,10 @@ struct ActionSummary {
 
 // Only a move is judged by `knows_architectures` and `doubts`, so otherwise they stay unset.
 ActionSummary SummarizeAction(const CompiledAction& compiled, const ClusterContext& context,
-                              bool may_have_moved, SettingPool& pool);
+                              bool may_have_moved);
+// What the summary's `settings` are, if they are needed.
+std::vector<const Setting*> ListSettings(const CompiledAction& compiled,
+                                         const ActionDiff::Side& side, SettingPool& pool);
 
 // How two versions of one action differ in meaning. What one side cannot know is left out.
 std::vector<Change> FindChanges(const ActionSummary& before, const ActionSummary& after);

@@ -12,6 +12,8 @@
 #include "compiler/driver/pipeline.h"
 #include "compiler/forecast/forecast.h"
 #include "compiler/report/secrets.h"
+#include "schema/base/lasting.h"
+#include "schema/base/parallel.h"
 #include "schema/base/suggest.h"
 
 namespace tronc {
@@ -52,16 +54,20 @@ Goal GoalOf(const DiffOptions& options, bool after, bool sums_loads) {
 class SideRun {
  public:
   SideRun(string_view name, const ProjectState& project, const DiffOptions& options, bool after,
-          bool sums_loads)
+          bool sums_loads, SideRun* twin = nullptr)
       : name_(name),
+        twin_(twin),
         has_moves_(after && !options.moves.empty()),
         sums_loads_(sums_loads),
-        pipeline_(project, GoalOf(options, after, sums_loads)) {}
+        pipeline_(project, GoalOf(options, after, sums_loads),
+                  twin != nullptr ? &twin->pipeline_ : nullptr) {}
 
   absl::Status Open(const DiffOptions& options, bool may_be_empty, std::vector<Diagnostic>& why) {
     const absl::Status status = pipeline_.Select(
         options.selection, options.all_clusters ? Clusters::kAll : Clusters::kOne, may_be_empty);
     if (!status.ok()) return Unreadable(status);
+    files_.resize(pipeline_.files().size());
+    workloads_.resize(files_.size());
     const ClusterContext* last = nullptr;
     for (const auto& [name, cluster] : pipeline_.clusters()) {
       if (std::exchange(last, cluster.context.get()) != cluster.context.get() &&
@@ -73,14 +79,20 @@ class SideRun {
   }
 
   void Run(SettingPool& pool) {
-    files_.resize(pipeline_.files().size());
-    workloads_.resize(files_.size());
     pipeline_.Run([&](size_t index, Build& build) {
       if (sums_loads_) AddWorkloads(build.jobs, build.context, workloads_[index]);
+      if (files_[index] == nullptr) files_[index] = std::make_shared<std::vector<ActionSummary>>();
       for (const CompiledJob& job : build.jobs) {
-        for (const CompiledAction& action : job.actions)
-          files_[index].push_back(SummarizeAction(action, build.context, has_moves_, pool));
+        for (const CompiledAction& action : job.actions) {
+          ActionSummary& summary =
+              files_[index]->emplace_back(SummarizeAction(action, build.context, has_moves_));
+          // An action that is on both sides has no setting that differs.
+          if (!build.twin) summary.settings = ListSettings(action, summary.side, pool);
+        }
       }
+      if (!build.twin) return;
+      twin_->files_[*build.twin] = files_[index];
+      twin_->workloads_[*build.twin] = workloads_[index];
     });
   }
 
@@ -116,7 +128,7 @@ class SideRun {
   }
 
   Pipeline& pipeline() { return pipeline_; }
-  const std::vector<ActionSummary>& actions(size_t file) const { return files_[file]; }
+  const std::vector<ActionSummary>& actions(size_t file) const { return *files_[file]; }
   std::vector<Diagnostic> TakeFaults(const ClusterRun* cluster) {
     return std::move(faults_[cluster]);
   }
@@ -152,18 +164,41 @@ class SideRun {
   }
 
   string_view name_;
+  SideRun* twin_;  // It gets what is built here from inputs that are its own too.
   const bool has_moves_;
   const bool sums_loads_;
   Pipeline pipeline_;
-  std::vector<std::vector<ActionSummary>> files_;
+  std::vector<std::shared_ptr<std::vector<ActionSummary>>> files_;
   std::vector<FileWorkloads> workloads_;
   std::map<const ClusterRun*, std::vector<Diagnostic>> faults_;
   std::set<std::string> unread_;
 };
 
+// An action before and after. Null for a side that lacks it.
+using ActionPair = std::array<const ActionSummary*, 2>;
+
+// In order of subject. A side comes a service at a time.
+std::vector<ActionPair> PairActions(const std::array<std::vector<const ActionSummary*>, 2>& sides) {
+  std::map<string_view, std::map<std::pair<string_view, string_view>, ActionPair>> services;
+  for (size_t i = 0; i < sides.size(); ++i) {
+    auto service = services.begin();
+    for (const ActionSummary* action : sides[i]) {
+      const Subject& subject = action->subject;
+      service = services.try_emplace(service, subject.service);
+      service->second[{subject.job, subject.action}][i] = action;
+    }
+  }
+  std::vector<ActionPair> pairs;
+  for (const auto& [service, actions] : services) {
+    for (const auto& [name, pair] : actions) pairs.push_back(pair);
+  }
+  return pairs;
+}
+
 // A side's cluster is null if it lacks it.
-void CompareActions(std::array<std::pair<SideRun*, const ClusterRun*>, 2> sides, Diff& diff) {
-  std::map<Subject, std::array<const ActionSummary*, 2>> pairs;
+void CompareActions(std::array<std::pair<SideRun*, const ClusterRun*>, 2> sides, int threads,
+                    Diff& diff) {
+  std::array<std::vector<const ActionSummary*>, 2> actions;
   size_t old_faults = 0;
   for (size_t i = 0; i < sides.size(); ++i) {
     const auto [side, cluster] = sides[i];
@@ -171,19 +206,25 @@ void CompareActions(std::array<std::pair<SideRun*, const ClusterRun*>, 2> sides,
     std::ranges::move(side->TakeFaults(cluster), std::back_inserter(diff.faults));
     for (const size_t file :
          cluster != nullptr ? std::span(cluster->files) : std::span<const size_t>()) {
-      for (const ActionSummary& action : side->actions(file)) pairs[action.subject][i] = &action;
+      for (const ActionSummary& action : side->actions(file)) actions[i].push_back(&action);
     }
   }
   FaultMatcher matcher(diff.faults, old_faults);
-  diff.actions.reserve(pairs.size());
-  for (const auto& [subject, pair] : pairs)
-    diff.actions.push_back(CompareAction(subject, pair[0], pair[1], matcher, diff));
+  const std::vector<ActionPair> pairs = PairActions(actions);
+  std::vector<ActionDiff> compared(pairs.size());
+  ParallelFor(pairs.size(), threads, [&](size_t i) {
+    const auto [before, after] = pairs[i];
+    compared[i] =
+        CompareAction((after != nullptr ? after : before)->subject, before, after, matcher, diff);
+  });
+  diff.actions = std::move(compared);
   for (const Subject& subject : matcher.Unclaimed()) {
     ActionDiff other = CompareAction(subject, nullptr, nullptr, matcher, diff);
     if (other.status != ActionDiff::Status::kUnchanged || !other.old_faults.empty())
       diff.actions.push_back(std::move(other));
   }
-  std::ranges::stable_sort(diff.actions, {}, &ActionDiff::service);
+  if (diff.actions.size() > pairs.size())
+    std::ranges::stable_sort(diff.actions, {}, &ActionDiff::service);
 }
 
 void AddDeclaredPools(const ClusterContext& context, std::set<string_view>& pools) {
@@ -229,10 +270,15 @@ class Comparer {
  public:
   Comparer(const ProjectState& before, const ProjectState& after, const DiffOptions& options)
       : options_(options),
+        threads_(after.inputs().threads),
         same_tree_(before.inputs().soa_dir == after.inputs().soa_dir &&
                    before.inputs().cluster == after.inputs().cluster),
         old_side_("before", before, options, /*after=*/false, !after.inputs().node_files.empty()),
-        new_side_("after", after, options, /*after=*/true, !after.inputs().node_files.empty()) {}
+        new_side_("after", after, options, /*after=*/true, !after.inputs().node_files.empty(),
+                  options.two_revisions && options.moves.empty() && options.new_target == nullptr &&
+                          !options.builds_both
+                      ? &old_side_
+                      : nullptr) {}
 
   absl::StatusOr<Diff> Compare(std::vector<Diagnostic>& why) && {
     absl::Status status =
@@ -241,8 +287,8 @@ class Comparer {
                                (options_.all_clusters || (options_.two_revisions && same_tree_));
     if (status.ok()) status = new_side_.Open(options_, may_have_gone, why);
     if (!status.ok()) return status;
-    old_side_.Run(*diff_.settings);
     new_side_.Run(*diff_.settings);
+    old_side_.Run(*diff_.settings);
     new_side_.CheckPeaksAgainst(old_side_);
     status = old_side_.Finish(new_side_, options_.strict, why);
     if (status.ok()) status = new_side_.Finish(old_side_, options_.strict, why);
@@ -283,7 +329,7 @@ class Comparer {
   // A fault in a file that clusters share is kept once.
   void AddCluster(const std::string& label, const ClusterRun* before, const ClusterRun* after) {
     Diff part{.moves = diff_.moves, .strict = diff_.strict};
-    CompareActions({{{&old_side_, before}, {&new_side_, after}}}, part);
+    CompareActions({{{&old_side_, before}, {&new_side_, after}}}, threads_, part);
     if (options_.new_target != nullptr && after != nullptr) JudgeDeparture(after->graph, part);
     const size_t of_earlier_clusters = diff_.faults.size();
     std::vector<size_t> places;
@@ -297,6 +343,7 @@ class Comparer {
       places.push_back(twin < of_earlier_clusters ? twin : diff_.faults.size());
       if (twin >= of_earlier_clusters) diff_.faults.push_back(std::move(fault));
     }
+    if (diff_.actions.empty()) diff_.actions.reserve(part.actions.size());
     for (ActionDiff& action : part.actions) {
       action.cluster = label;
       for (const auto kind : {&ActionDiff::new_faults, &ActionDiff::old_faults,
@@ -308,6 +355,7 @@ class Comparer {
   }
 
   const DiffOptions& options_;
+  const int threads_;
   const bool same_tree_;
   SideRun old_side_;
   SideRun new_side_;
@@ -336,7 +384,8 @@ Comparison Compare(const ProjectState& before, const ProjectState& after,
     if (options.all_clusters && side->files().Kind(root) != FileKind::kDirectory)
       return {absl::NotFoundError(root + " is not a directory; name the tree with --soa-dir")};
   }
-  result.diff = Comparer(before, after, options).Compare(result.diagnostics);
+  result.diff =
+      std::move(*MakeLasting<Comparer>(before, after, options)).Compare(result.diagnostics);
   if (!result.diff.ok()) return result;
   if (!options.show_secrets) {
     for (ActionDiff& action : result.diff->actions) {

@@ -111,6 +111,7 @@ struct DiffOptions {
   bool two_revisions = false;  // Of one tree, so a cluster may come or go.
   bool strict = false;
   bool only_regressions_fail = false;
+  bool builds_both = false;  // Even where the revisions are the same. Tests compare the two ways.
 };
 
 struct Comparison {

@@ -65,12 +65,16 @@ std::vector<size_t> FaultMatcher::TakeTwins(Sides& sides) const {
 }
 
 void FaultMatcher::Match(const Subject& subject, bool was_matched, bool is_new, ActionDiff& diff) {
+  const auto first = by_subject_.lower_bound({subject.service});
+  if (new_everywhere_.empty() &&
+      (first == by_subject_.end() || first->first.service != subject.service))
+    return;
   Sides all;
   for (const Subject& scope :
        std::set<Subject>{{subject.service}, {subject.service, subject.job}, subject}) {
     const auto found = by_subject_.find(scope);
     if (found == by_subject_.end()) continue;
-    Sides& sides = found->second;
+    OwnSides& sides = found->second;
     sides.claimed = true;
     all.before.insert(all.before.end(), sides.before.begin(), sides.before.end());
     all.after.insert(all.after.end(), sides.after.begin(), sides.after.end());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <set>
 #include <vector>
@@ -18,7 +19,7 @@ class FaultMatcher {
   FaultMatcher(const std::vector<Diagnostic>& faults, size_t old_count);
 
   // Takes the faults of the subject and of what contains it. A fault may have hidden that an action
-  // was unschedulable, unless it `was_matched` against nodes.
+  // was unschedulable, unless it `was_matched` against nodes. For any threads.
   void Match(const Subject& subject, bool was_matched, bool is_new, ActionDiff& diff);
   // The subjects with faults that no call of Match has taken.
   std::vector<Subject> Unclaimed() const;
@@ -27,14 +28,16 @@ class FaultMatcher {
   struct Sides {
     std::vector<size_t> before;
     std::vector<size_t> after;
-    bool claimed = false;
+  };
+  struct OwnSides : Sides {
+    std::atomic<bool> claimed = false;
   };
 
   // Takes the pairs out of both lists, and returns their later halves.
   std::vector<size_t> TakeTwins(Sides& sides) const;
 
   const std::vector<Diagnostic>& faults_;
-  std::map<Subject, Sides> by_subject_;
+  std::map<Subject, OwnSides> by_subject_;
   std::vector<size_t> new_everywhere_;  // In the system config, for instance.
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -14,12 +16,16 @@ struct Setting {
   string_view path;
   Node value;  // Invalid if it cannot be known.
 
-  bool operator==(const Setting& other) const { return path == other.path && value == other.value; }
+  bool operator==(const Setting& other) const {
+    return SameText(path, other.path) && value == other.value;
+  }
 };
 
 // Collects settings, whose text lives in its arena or in the build that they come from.
 class SettingList {
  public:
+  SettingList() { settings_.reserve(128); }
+
   void Add(string_view path, const Node& value);
   // A setting for each entry of the mapping.
   void AddEach(string_view path, const Node& map);
@@ -47,11 +53,21 @@ class SettingPool {
   struct Hash {
     size_t operator()(const Setting& setting) const;
   };
-  Node Copy(const Node& value);
+  struct Shard {
+    const Setting* Keep(const Setting& setting);
+    Node Copy(const Node& value);
 
-  std::mutex mutex_;
-  Arena arena_;
-  absl::node_hash_set<Setting, Hash> settings_;
+    std::mutex mutex;
+    Arena arena;
+    absl::node_hash_set<Setting, Hash> settings;
+  };
+
+  const Setting* Keep(const Setting& setting);
+
+  // By a few of its bytes, the first setting that had them. What many actions share comes early,
+  // and is then found here with no lock.
+  std::array<std::atomic<const Setting*>, 1 << 15> firsts_{};
+  std::array<Shard, 64> shards_;
 };
 
 }  // namespace tronc

@@ -4,6 +4,7 @@
 #include <set>
 #include <tuple>
 
+#include "absl/container/flat_hash_map.h"
 #include "schema/io/writer.h"
 
 namespace tronc {
@@ -27,13 +28,16 @@ std::vector<DiffSummary::FaultGroup> GroupFixedFaults(const Diff& diff) {
 
 std::vector<DiffSummary::ChangeGroup> GroupChanges(const Diff& diff) {
   std::map<std::tuple<string_view, std::string, std::string>, DiffSummary::ChangeGroup> by_text;
+  absl::flat_hash_map<string_view, DiffSummary::ChangeGroup*> last_of_path;
   for (const ActionDiff& action : diff.actions) {
     for (const Change& change : action.changes) {
       if (change.repeats) continue;
-      DiffSummary::ChangeGroup& group =
-          by_text[{change.path, ValueText(change.before), ValueText(change.after)}];
-      group.change = &change;
-      group.actions.push_back(&action);
+      DiffSummary::ChangeGroup*& group = last_of_path[change.path];
+      if (group == nullptr || group->change->before != change.before ||
+          group->change->after != change.after)
+        group = &by_text[{change.path, ValueText(change.before), ValueText(change.after)}];
+      group->change = &change;
+      group->actions.push_back(&action);
     }
   }
   std::vector<DiffSummary::ChangeGroup> groups;

@@ -99,9 +99,13 @@ std::vector<JudgedPod> JudgeActionPods(const CompiledAction& action, const Targe
   ClusterObjects objects(&context.snapshot().objects);
   const bool makes_account = build.goal.service_accounts && !objects.empty() &&
                              (task.iam_role.has_value() || task.spark_settings.has_value());
-  const JudgeContext judge{context.matcher(), objects, context.images(), arena,
+  const JudgeContext judge{context.matcher(),
+                           objects,
+                           context.images(),
+                           arena,
                            context.settings().SeverityOf(Rule::kPlacementUnknown) ||
-                               std::ranges::count(build.goal.warn, Rule::kPlacementUnknown) > 0};
+                               std::ranges::count(build.goal.warn, Rule::kPlacementUnknown) > 0,
+                           &context.sound_specs()};
   Refusals refusals(build.findings);
   std::vector<JudgedPod> pods;
   const auto add = [&](PodRequest request) {

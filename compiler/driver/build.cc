@@ -219,9 +219,9 @@ class ServiceBuilder {
 void ReadService(ServiceFiles& files, const TronFile& file, const FileSelection& selection,
                  Build& build) {
   const SystemConfig& system = build.context.system();
-  build.service = ResolveService(
-      file, selection,
-      {files, system, build.goal.moves, build.goal.variables, build.arena, build.findings});
+  build.service = ResolveService(file, selection,
+                                 {files, system, build.goal.moves, build.goal.variables,
+                                  build.goal.overrides, build.arena, build.findings});
   ResolveSparkDrivers(build.service, system, build.findings);
 }
 

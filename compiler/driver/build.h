@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/time/clock.h"
 #include "compiler/driver/cluster_context.h"
 #include "compiler/driver/runs.h"
 #include "compiler/soa/resolve.h"
@@ -35,6 +36,7 @@ struct Goal {
   Run run{.suffix = "000000"};
   bool own_namespace = false;    // That of `run` was chosen for this cluster alone.
   std::vector<Entry> variables;  // For commands, beside MASTER's.
+  Node overrides;                // The last layer of each selected action.
   std::vector<Rule> warn;
   bool show_secrets = false;
   std::string image;
@@ -48,6 +50,10 @@ struct Goal {
 
   bool for_tron() const { return target == nullptr || target->for_tron; }
 };
+
+inline absl::Time TimeOrNow(const std::optional<std::chrono::sys_seconds>& time) {
+  return time ? absl::FromUnixSeconds(time->time_since_epoch().count()) : absl::Now();
+}
 
 // Everything in it but the findings lives in its arenas.
 struct Build {
@@ -69,6 +75,8 @@ struct Build {
   std::deque<Run> own_runs;  // Of the jobs that have their own namespace.
   std::vector<Object> objects;
   bool last_part = false;
+  // The index of the file in the pipeline's twin, if this build stands for that one too.
+  std::optional<size_t> twin;
 };
 
 // The first stage, which leaves `build.service`.

@@ -13,6 +13,18 @@ std::string ClusterContext::kube_namespace() const {
   return std::string(system_.kube_namespace.UnlessEmpty().Or("tron").text());
 }
 
+bool ClusterContext::IsSameAs(const ClusterContext& other) const {
+  const auto paths = [](const Inputs& inputs) {
+    return std::tie(inputs.soa_dir, inputs.cluster, inputs.system_config, inputs.spark_config,
+                    inputs.node_files, inputs.images);
+  };
+  const auto same = [](const SourceFile* left, const SourceFile* right) {
+    return left->path() == right->path() && left->text() == right->text();
+  };
+  return paths(inputs_) == paths(other.inputs_) &&
+         std::ranges::equal(sources_.All(), other.sources_.All(), same);
+}
+
 Triage ClusterContext::MakeTriage(TriagePolicy policy) const {
   Triage triage(settings_, inputs_.soa_dir, std::move(policy));
   triage.Add(findings_);

@@ -5,6 +5,7 @@
 #include "absl/status/statusor.h"
 #include "compiler/cluster/image_catalog.h"
 #include "compiler/fit/matcher.h"
+#include "compiler/kube/sound_specs.h"
 #include "compiler/report/triage.h"
 #include "compiler/workspace/settings.h"
 #include "system_config/system_config.h"
@@ -27,10 +28,13 @@ class ClusterContext {
   const ClusterSnapshot& snapshot() const { return snapshot_; }
   const ImageCatalog& images() const { return images_; }
   const Matcher& matcher() const { return *matcher_; }
+  SoundSpecs& sound_specs() const { return sound_specs_; }
   const Findings& findings() const { return findings_; }
   // Where objects go, unless a compilation says otherwise.
   std::string kube_namespace() const;
   bool intact() const { return system_.intact; }
+  // Whether it was read from the same texts, under the same names.
+  bool IsSameAs(const ClusterContext& other) const;
 
   // Whether warnings fail a command that has the flag --strict.
   bool IsStrict(bool flag) const { return flag || settings_.strict; }
@@ -50,6 +54,7 @@ class ClusterContext {
   ClusterSnapshot snapshot_;
   ImageCatalog images_;
   std::unique_ptr<Matcher> matcher_;
+  mutable SoundSpecs sound_specs_;
 };
 
 }  // namespace tronc

@@ -4,9 +4,12 @@
 #include <random>
 #include <set>
 
+#include "compiler/driver/overrides.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/driver/variables.h"
 #include "compiler/targets/workload.h"
+#include "schema/base/failure.h"
+#include "schema/base/lasting.h"
 #include "schema/base/text.h"
 #include "schema/io/writer.h"
 #include "schema/kube/names.h"
@@ -22,7 +25,7 @@ std::string RandomSuffix() {
   return suffix;
 }
 
-absl::Status CheckOptions(const CompileOptions& options) {
+absl::Status CheckCompileOptions(const CompileOptions& options) {
   const auto must = [](string_view flag, string_view expected) {
     return absl::InvalidArgumentError(absl::StrCat(flag, " must be ", expected));
   };
@@ -40,6 +43,8 @@ absl::Status CheckOptions(const CompileOptions& options) {
       })) {
     return must("--image", "an image reference, with no spaces");
   }
+  if (!options.image.empty() && options.with.contains("image"))
+    return absl::InvalidArgumentError("--image and --with both give the image; leave one out");
   if (options.annotate && options.format == Format::kJson) {
     return absl::InvalidArgumentError("--annotate needs YAML, because JSON has no comments");
   }
@@ -88,9 +93,7 @@ absl::StatusOr<std::vector<Rule>> FindRules(std::span<const std::string> ids) {
 }
 
 Run ChooseRun(const CompileOptions& options, const LaunchVariables& variables) {
-  const absl::Time time = options.run_time
-                              ? absl::FromUnixSeconds(options.run_time->time_since_epoch().count())
-                              : absl::Now();
+  const absl::Time time = TimeOrNow(options.run_time);
   return {.number = options.run_number.value_or(RunNumberAt(time)),
           .time = time,
           .suffix = options.run_suffix.empty() && options.runs.empty() ? RandomSuffix()
@@ -186,8 +189,9 @@ absl::Status CheckImagesWereReplaced(const CompileOptions& options,
       return file.new_images.contains(wanted);
     };
     if (std::ranges::none_of(files, has_it))
-      return absl::NotFoundError("no selected job has the image " + Quote(name) +
-                                 "; give its name with the registry, and without a tag");
+      return As(Failure::kNoMatch,
+                absl::NotFoundError("no selected job has the image " + Quote(name) +
+                                    "; give its name with the registry, and without a tag"));
   }
   return absl::OkStatus();
 }
@@ -196,12 +200,16 @@ void TakeDocuments(const ClusterRun& cluster, std::span<FileOutput> files, Repor
                    Result& result) {
   const std::set<Subject> faulty = FaultySubjects(report);
   SetReport(std::move(report), result);
+  size_t count = 0;
+  for (const size_t index : cluster.files) count += files[index].written.size();
+  result.documents.reserve(count);
   for (const size_t index : cluster.files) {
     for (auto& [document, subject] : std::exchange(files[index].written, {})) {
       if (!Falls(subject, faulty)) result.documents.push_back(std::move(document));
     }
   }
-  GatherShared(result.documents, cluster.goal.service_accounts);
+  if (std::ranges::any_of(result.documents, IsShared))
+    GatherShared(result.documents, cluster.goal.service_accounts);
 }
 
 // Each cluster's own system config may send it to the same place as another's.
@@ -248,7 +256,7 @@ absl::StatusOr<std::vector<Result>> WriteEachCluster(Pipeline& pipeline,
   if (!reports.ok()) return reports.status();
   const bool passed = std::ranges::all_of(*reports, &Report::passed);
   if (backfill != nullptr && passed && backfill->empty() && reports->size() > 1)
-    return absl::NotFoundError("no cluster has a run " + backfill->When());
+    return As(Failure::kNoRun, absl::NotFoundError("no cluster has a run " + backfill->When()));
   std::vector<Result> results;
   for (const auto& [name, cluster] : pipeline.clusters()) {
     Result& result = results.emplace_back(
@@ -265,7 +273,7 @@ absl::StatusOr<std::vector<Result>> WriteEachCluster(Pipeline& pipeline,
   }
   absl::Status status = passed ? unused.Check() : absl::OkStatus();
   if (passed) status.Update(CheckImagesWereReplaced(options, files));
-  status.Update(CheckNamesDiffer(results, pipeline.clusters()));
+  status.Update(As(Failure::kConflict, CheckNamesDiffer(results, pipeline.clusters())));
   if (!status.ok()) return status;
   return results;
 }
@@ -281,7 +289,7 @@ absl::StatusOr<std::vector<Result>> Compile(const ProjectState& project,
                                             const CompileOptions& options, Clusters clusters) {
   const absl::StatusOr<const Target*> target = TargetOf(project, options);
   if (!target.ok()) return target.status();
-  if (absl::Status status = CheckOptions(options); !status.ok()) return status;
+  if (absl::Status status = CheckCompileOptions(options); !status.ok()) return status;
   const absl::StatusOr<std::unique_ptr<Backfill>> backfill = ChooseBackfill(options, **target);
   if (!backfill.ok()) return backfill.status();
   const absl::StatusOr<LaunchVariables> variables =
@@ -292,23 +300,25 @@ absl::StatusOr<std::vector<Result>> Compile(const ProjectState& project,
 
   std::vector<Entry> images;
   for (const auto& [name, reference] : options.images) images.push_back({name, reference});
-  Pipeline pipeline(project,
-                    {.target = *target,
-                     .output = Goal::Output::kWritten,
-                     .service_accounts = options.service_accounts,
-                     .run = ChooseRun(options, *variables),
-                     .own_namespace = !options.kube_namespace.empty() && clusters == Clusters::kOne,
-                     .variables = variables->context,
-                     .warn = *warn,
-                     .image = options.image,
-                     .images = images,
-                     .backfill = backfill->get(),
-                     .start_at = options.start_at,
-                     .in_parts = true});
-  if (absl::Status status = pipeline.Select(options.selection, clusters); !status.ok())
+  const Overrides overrides(options.with);
+  const auto pipeline = MakeLasting<Pipeline>(
+      project, Goal{.target = *target,
+                    .output = Goal::Output::kWritten,
+                    .service_accounts = options.service_accounts,
+                    .run = ChooseRun(options, *variables),
+                    .own_namespace = !options.kube_namespace.empty() && clusters == Clusters::kOne,
+                    .variables = variables->context,
+                    .overrides = overrides.keys(),
+                    .warn = *warn,
+                    .image = options.image,
+                    .images = images,
+                    .backfill = backfill->get(),
+                    .start_at = options.start_at,
+                    .in_parts = true});
+  if (absl::Status status = pipeline->Select(options.selection, clusters); !status.ok())
     return status;
   UnusedVariables unused(variables->context);
-  return WriteEachCluster(pipeline, options, backfill->get(), unused);
+  return WriteEachCluster(*pipeline, options, backfill->get(), unused);
 }
 
 }  // namespace tronc

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "schema/base/failure.h"
 #include "schema/base/text.h"
 
 namespace tronc {
@@ -16,7 +17,10 @@ absl::Status ChooseCluster(const ProjectState& project, Clusters clusters, Cover
   if (cluster.empty() && clusters == Clusters::kEvery) return absl::OkStatus();
   if (cluster.empty() && !project.varies()) {
     const ProjectState::Loaded context = project.Load("");
-    if (!context.ok()) return absl::InvalidArgumentError(context.status().message());
+    // Not as NotFound, which says that there is nothing to build.
+    if (absl::IsNotFound(context.status()))
+      return absl::UnavailableError(context.status().message());
+    if (!context.ok()) return context.status();
     cluster = std::string((*context)->system().cluster.text());
   }
   if (cluster.empty() && found.size() > 1) {
@@ -27,8 +31,9 @@ absl::Status ChooseCluster(const ProjectState& project, Clusters clusters, Cover
   std::ranges::remove_copy(found, std::back_inserter(coverage.left_out), cluster);
   std::erase_if(coverage.files, [&](const TronFile& file) { return file.cluster != cluster; });
   if (!coverage.files.empty() || found.empty()) return absl::OkStatus();
-  return absl::NotFoundError(absl::StrCat("found no ", TronFileName(cluster),
-                                          "; with --cluster, choose ", JoinWords(found, "or")));
+  return As(Failure::kNoMatch,
+            absl::NotFoundError(absl::StrCat("found no ", TronFileName(cluster),
+                                             "; with --cluster, choose ", JoinWords(found, "or"))));
 }
 
 absl::Status NoFiles(const Workspace& workspace, const Findings& findings) {

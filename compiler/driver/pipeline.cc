@@ -7,7 +7,9 @@
 #include "absl/strings/str_split.h"
 #include "compiler/checks/name_uses.h"
 #include "compiler/graph/triggers.h"
+#include "compiler/report/key_paths.h"
 #include "compiler/soa/master.h"
+#include "schema/base/failure.h"
 #include "schema/base/parallel.h"
 
 namespace tronc {
@@ -21,6 +23,7 @@ struct Pipeline::Outcome {
   JobGraph graph;
   const SourceFile* source = nullptr;  // Null if it could not be read.
   bool unread = false;                 // Its jobs are not known.
+  bool from_twin = false;              // So there is nothing to build.
   Summary summary;
 
   void Keep(Build& build) {
@@ -43,6 +46,17 @@ struct Pipeline::Outcome {
     CountVerdict(action.verdict(), summary);
   }
 };
+
+Pipeline::Pipeline(const ProjectState& project, Goal goal, Pipeline* twin)
+    : project_(project),
+      goal_(std::move(goal)),
+      twin_(twin),
+      compared_(twin == nullptr
+                    ? nullptr
+                    : std::make_unique<ComparedFiles>(project.files(), twin->project_.files())),
+      workspace_(twin == nullptr ? project.files() : *compared_, project.inputs().soa_dir) {}
+
+Pipeline::~Pipeline() = default;
 
 bool Pipeline::ReachesEveryService(const ClusterContext& context) const {
   const Inputs& inputs = context.inputs();
@@ -76,6 +90,7 @@ absl::Status Pipeline::OpenCluster(const std::string& name, bool may_be_empty) {
 absl::Status Pipeline::Select(const Selection& selection, Clusters clusters, bool may_be_empty) {
   absl::Status status = ChooseCoverage(workspace_, project_, selection, clusters, coverage_);
   if (!status.ok() && !(may_be_empty && absl::IsNotFound(status))) return status;
+  outcomes_.resize(files().size());
   if (!selection.files.empty()) changed_.emplace(workspace_, selection.files);
   for (size_t i = 0; i < files().size(); ++i) clusters_[files()[i].cluster].files.push_back(i);
   if (clusters_.empty()) clusters_.try_emplace(coverage_.cluster);
@@ -101,7 +116,9 @@ void Pipeline::BuildFile(size_t index, Outcome& outcome,
   const TronFile& file = files()[index];
   const ClusterRun& cluster = clusters_.at(file.cluster);
   std::optional<Build> build;
+  bool in_one_part = true;
   const std::function<void()> take_part = [&] {
+    in_one_part = in_one_part && build->last_part;
     if (outcome.wanted) visit(index, *build);
     outcome.Keep(*build);
   };
@@ -120,6 +137,9 @@ void Pipeline::BuildFile(size_t index, Outcome& outcome,
       }
     }
     BuildService(files, file, *build, in_parts ? take_part : nullptr);
+    NoteKeyPaths(files.unshared(), build->findings);
+    if (twins_[index] && in_one_part && selection.whole() && compared_->AgreeOn(files))
+      build->twin = twins_[index];
     return changed_ && changed_->ReachAny(files.paths());
   };
   const std::vector<Selector> everything = {{.service = "*"}};
@@ -129,6 +149,25 @@ void Pipeline::BuildFile(size_t index, Outcome& outcome,
   if (!changed_ || (outcome.wanted && !outcome.reads_changed_file && !named.whole()))
     build_with(named);
   take_part();
+  if (build->twin) (twin_->outcomes_[*build->twin] = outcome).from_twin = true;
+}
+
+void Pipeline::FindTwins() {
+  twins_.resize(files().size());
+  if (twin_ == nullptr || changed_) return;
+  for (const auto& [name, cluster] : clusters_) {
+    const auto other = twin_->clusters_.find(name);
+    if (other == twin_->clusters_.end() || !cluster.context->IsSameAs(*other->second.context))
+      continue;
+    absl::flat_hash_map<string_view, size_t> by_service;
+    for (const size_t index : other->second.files)
+      by_service[twin_->files()[index].service] = index;
+    for (const size_t index : cluster.files) {
+      const auto twin = by_service.find(files()[index].service);
+      if (twin != by_service.end() && twin_->files()[twin->second] == files()[index])
+        twins_[index] = twin->second;
+    }
+  }
 }
 
 void Pipeline::Collect(size_t index, Outcome& outcome, ClusterRun& cluster) {
@@ -179,23 +218,23 @@ void Pipeline::CheckGraph(const std::string& name, ClusterRun& cluster) {
 }
 
 void Pipeline::Run(absl::FunctionRef<void(size_t, Build&)> visit) {
-  std::vector<Outcome> outcomes(files().size());
+  FindTwins();
   std::atomic<size_t> done = 0;
-  ParallelFor(outcomes.size(), project_.inputs().threads, [&](size_t index) {
-    BuildFile(index, outcomes[index], visit);
-    if (project_.inputs().progress) project_.inputs().progress(++done, outcomes.size());
+  ParallelFor(outcomes_.size(), project_.inputs().threads, [&](size_t index) {
+    if (!outcomes_[index].from_twin) BuildFile(index, outcomes_[index], visit);
+    if (project_.inputs().progress) project_.inputs().progress(++done, outcomes_.size());
   });
   for (auto& [name, cluster] : clusters_) {
     std::vector<FileUses> uses;
     for (const size_t index : cluster.files) {
-      Collect(index, outcomes[index], cluster);
-      uses.push_back({outcomes[index].uses, outcomes[index].wanted});
+      Collect(index, outcomes_[index], cluster);
+      uses.push_back({outcomes_[index].uses, outcomes_[index].wanted});
     }
     CheckNameUses(uses, cluster.findings);
     CheckGraph(name, cluster);
   }
-  for (size_t i = 0; i < outcomes.size(); ++i) {
-    if (outcomes[i].reads_changed_file)
+  for (size_t i = 0; i < outcomes_.size(); ++i) {
+    if (outcomes_[i].reads_changed_file)
       coverage_.selectors.push_back({.service = files()[i].service, .cluster = files()[i].cluster});
   }
   if (!changed_) return;
@@ -261,7 +300,7 @@ Report Pipeline::Conclude(ClusterRun& cluster, bool strict) {
 absl::StatusOr<std::vector<Report>> Pipeline::FinishEach(bool strict, const Pipeline* other) {
   absl::Status status =
       matches_.Check(workspace_, coverage_.cluster, other != nullptr ? &other->matches_ : nullptr);
-  if (!status.ok()) return status;
+  if (!status.ok()) return As(Failure::kNoMatch, status);
   std::vector<Report> reports;
   for (auto& [name, cluster] : clusters_) reports.push_back(Conclude(cluster, strict));
   if (status = AddPassedOver(reports.front().summary); !status.ok()) return status;

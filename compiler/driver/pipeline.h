@@ -13,6 +13,7 @@
 #include "compiler/driver/selector_matches.h"
 #include "compiler/graph/job_graph.h"
 #include "compiler/workspace/changed_files.h"
+#include "compiler/workspace/compared_files.h"
 
 namespace tronc {
 
@@ -31,10 +32,12 @@ struct ClusterRun {
 // cluster in parallel, then checks across them. Call Select, Run and Finish, in that order.
 class Pipeline {
  public:
-  Pipeline(const ProjectState& project, Goal goal)
-      : project_(project),
-        goal_(std::move(goal)),
-        workspace_(project.files(), project.inputs().soa_dir) {}
+  // With `twin`, which has the same goal and another revision of the tree, this one must run first.
+  // It then builds for both each file whose inputs are the same.
+  Pipeline(const ProjectState& project, Goal goal, Pipeline* twin = nullptr);
+  ~Pipeline();
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
 
   // With `may_be_empty`, a cluster that has no jobs is no fault, and needs no system config.
   absl::Status Select(const Selection& selection, Clusters clusters, bool may_be_empty = false);
@@ -69,6 +72,7 @@ class Pipeline {
   absl::Status OpenCluster(const std::string& name, bool may_be_empty);
   bool ReachesEveryService(const ClusterContext& context) const;
   void BuildFile(size_t index, Outcome& outcome, absl::FunctionRef<void(size_t, Build&)> visit);
+  void FindTwins();
   void Collect(size_t index, Outcome& outcome, ClusterRun& cluster);
   JobGraph ReadGraph(const TronFile& file, const ClusterRun& cluster);
   void CheckGraph(const std::string& name, ClusterRun& cluster);
@@ -77,12 +81,16 @@ class Pipeline {
 
   const ProjectState& project_;
   Goal goal_;
+  Pipeline* twin_;
+  std::unique_ptr<ComparedFiles> compared_;  // With the twin's.
   Workspace workspace_;
   Coverage coverage_;
   SelectorMatches matches_{coverage_.selectors};
   std::optional<ChangedFiles> changed_;
   std::map<std::string, ClusterRun> clusters_;
   std::set<Rule> unchecked_rules_;
+  std::vector<Outcome> outcomes_;             // Of each file.
+  std::vector<std::optional<size_t>> twins_;  // Of each file: its like in `twin_`, by name.
 };
 
 }  // namespace tronc

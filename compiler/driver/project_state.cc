@@ -77,10 +77,10 @@ ProjectState::ProjectState(Inputs inputs, std::shared_ptr<const FileSystem> file
   if (on_disk && varies()) files_ = MakeDiskWithReplay();
 }
 
-bool ProjectState::varies() const {
+bool VariesByCluster(const Inputs& inputs) {
   const auto has_hole = [](string_view path) { return absl::StrContains(path, kClusterHole); };
-  return has_hole(inputs_.system_config) || has_hole(inputs_.spark_config) ||
-         std::ranges::any_of(inputs_.node_files, has_hole);
+  return has_hole(inputs.system_config) || has_hole(inputs.spark_config) ||
+         std::ranges::any_of(inputs.node_files, has_hole);
 }
 
 // Those that the settings or any service names, whatever is selected, unless they run PaaSTA.

@@ -15,6 +15,9 @@ namespace tronc {
 inline constexpr const char* kClusterHole = "{cluster}";
 std::string FillCluster(string_view path, string_view cluster);
 
+// Whether each cluster has a system config or a snapshot of its own.
+bool VariesByCluster(const Inputs& inputs);
+
 // For several clusters that may name one pipe, which can be read only once.
 std::shared_ptr<const FileSystem> MakeDiskWithReplay();
 
@@ -38,8 +41,7 @@ class ProjectState {
   // In place of the images file that the inputs or the settings name. Empty: none. Call it before
   // any context is loaded.
   void UseImages(std::string path) { inputs_.images = std::move(path); }
-  // Whether each cluster has a system config or a snapshot of its own.
-  bool varies() const;
+  bool varies() const { return VariesByCluster(inputs_); }
   bool needs_cluster() const { return inputs_.cluster.empty() && varies(); }
   // As FindTronFiles, but with each `tron.yaml` standing for a file of every cluster.
   absl::StatusOr<std::vector<TronFile>> ListFiles(Workspace& workspace,

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_join.h"
 #include "compiler/soa/dependencies.h"
+#include "schema/base/failure.h"
 #include "schema/base/text.h"
 
 namespace tronc {
@@ -92,8 +93,8 @@ absl::StatusOr<Days> ParseDays(string_view text) {
   if (*last < *first)
     return absl::InvalidArgumentError("--runs ends before it starts; put the earlier date first");
   if (*last - *first >= kMostRunDays) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("--runs covers at most ", kMostRunDays, " days; choose fewer"));
+    return As(Failure::kLimit, absl::InvalidArgumentError(absl::StrCat(
+                                   "--runs covers at most ", kMostRunDays, " days; choose fewer")));
   }
   return Days{*first, *last};
 }
@@ -139,9 +140,10 @@ absl::StatusOr<std::vector<std::string>> Backfill::Conclude(std::span<const RunT
                                                             bool needs_a_run) const {
   const std::string when = When();
   if (pods_ > kMostRunPods) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the runs ", when, " have more than ", kMostRunPods,
-                     " pods, which is the most that --runs writes; choose fewer days or jobs"));
+    return As(Failure::kLimit,
+              absl::InvalidArgumentError(absl::StrCat(
+                  "the runs ", when, " have more than ", kMostRunPods,
+                  " pods, which is the most that --runs writes; choose fewer days or jobs")));
   }
   std::vector<std::string> idle;
   std::string nearest;
@@ -164,7 +166,8 @@ absl::StatusOr<std::vector<std::string>> Backfill::Conclude(std::span<const RunT
                     " disabled, and so left out; to run such a job, select it by name");
   }
   if (pods_ == 0 && needs_a_run)
-    return absl::NotFoundError(notes.empty() ? "no job runs " + when : absl::StrJoin(notes, "; "));
+    return As(Failure::kNoRun, absl::NotFoundError(notes.empty() ? "no job runs " + when
+                                                                 : absl::StrJoin(notes, "; ")));
   if (!all.forced.empty())
     notes.push_back(NameJobs(all.forced, "is", "are") + " disabled, but selected by name");
   return notes;

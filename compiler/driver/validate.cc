@@ -6,6 +6,7 @@
 
 #include "compiler/driver/pipeline.h"
 #include "compiler/report/baseline.h"
+#include "schema/base/lasting.h"
 
 namespace tronc {
 namespace {
@@ -67,7 +68,8 @@ absl::StatusOr<Result> Validate(const ProjectState& project, const ValidateOptio
     goal.target = *target;
     goal.output = Goal::Output::kPromised;
   }
-  Pipeline run(project, goal);
+  const auto pipeline = MakeLasting<Pipeline>(project, goal);
+  Pipeline& run = *pipeline;
   if (absl::Status status = run.Select(options.selection, Clusters::kEvery); !status.ok())
     return status;
   run.Run([](size_t, const Build&) {});

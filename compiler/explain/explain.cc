@@ -1,5 +1,6 @@
 #include "compiler/explain/explain.h"
 
+#include "compiler/driver/overrides.h"
 #include "compiler/driver/pipeline.h"
 #include "compiler/fit/value_set.h"
 #include "compiler/kube/pod_view.h"
@@ -247,10 +248,15 @@ void ListNeeds(const PodView& pod, PodExplanation& explanation) {
   }
 }
 
-absl::StatusOr<Explanations> Explain(const ProjectState& project, const Selection& selection,
-                                     const Target* target, absl::Time now) {
-  Pipeline pipeline(project, {.target = target});
-  if (absl::Status status = pipeline.Select(selection, Clusters::kOne); !status.ok()) return status;
+absl::StatusOr<Explanations> Explain(const ProjectState& project, const ExplainOptions& options) {
+  const absl::StatusOr<const Target*> target =
+      options.target.empty() ? nullptr : ChooseTarget(options.target);
+  if (!target.ok()) return target.status();
+  const absl::Time now = TimeOrNow(options.now);
+  const Overrides overrides(options.with);
+  Pipeline pipeline(project, {.target = *target, .overrides = overrides.keys()});
+  if (absl::Status status = pipeline.Select(options.selection, Clusters::kOne); !status.ok())
+    return status;
   std::vector<std::vector<Explanation>> by_file(pipeline.files().size());
   pipeline.Run([&](size_t index, const Build& build) {
     for (const CompiledJob& job : build.jobs) ExplainJob(job, now, by_file[index]);

@@ -82,7 +82,6 @@ struct Explanations {
   std::shared_ptr<const ClusterContext> context;  // Each Fit refers to its snapshot.
 };
 
-absl::StatusOr<Explanations> Explain(const ProjectState& project, const Selection& selection,
-                                     const Target* target, absl::Time now);
+absl::StatusOr<Explanations> Explain(const ProjectState& project, const ExplainOptions& options);
 
 }  // namespace tronc

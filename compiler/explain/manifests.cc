@@ -4,7 +4,6 @@
 
 #include "absl/strings/match.h"
 #include "compiler/cluster/snapshot.h"
-#include "compiler/driver/project_state.h"
 #include "compiler/explain/argo_steps.h"
 #include "compiler/fit/matcher.h"
 #include "compiler/judge/judge.h"
@@ -136,14 +135,15 @@ std::vector<std::string> ManifestCheck::NodesOf(const CheckedObject& object) con
   return {names.begin(), names.end()};
 }
 
-absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std::string> paths,
-                                             bool strict, const std::string& kube_namespace) {
+absl::StatusOr<ManifestCheck> CheckManifests(const ProjectState& project,
+                                             const CheckOptions& options) {
+  const Inputs& inputs = project.inputs();
+  const auto& [paths, kube_namespace, strict] = options;
   if (std::ranges::count(paths, "-") + std::ranges::count(inputs.node_files, "-") >
       (inputs.images == "-" ? 0 : 1)) {
     return absl::InvalidArgumentError("standard input can be read only once");
   }
-  const absl::StatusOr<std::shared_ptr<const ClusterContext>> loaded =
-      ProjectState(std::move(inputs)).LoadNamed();
+  const ProjectState::Loaded loaded = project.LoadNamed();
   if (!loaded.ok()) return loaded.status();
   const ClusterContext& context = **loaded;
   Sources sources;

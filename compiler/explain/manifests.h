@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "compiler/driver/cluster_context.h"
+#include "compiler/driver/project_state.h"
 #include "compiler/fit/fit.h"
 
 namespace tronc {
@@ -47,8 +47,7 @@ struct ManifestCheck {
   std::vector<std::string> NodesOf(const CheckedObject& object) const;
 };
 
-// `kube_namespace` is that of the objects that name none.
-absl::StatusOr<ManifestCheck> CheckManifests(Inputs inputs, std::span<const std::string> paths,
-                                             bool strict, const std::string& kube_namespace);
+absl::StatusOr<ManifestCheck> CheckManifests(const ProjectState& project,
+                                             const CheckOptions& options);
 
 }  // namespace tronc

@@ -16,9 +16,6 @@ namespace tronc {
 
 struct NodePool;
 
-// In order of hope. Only kImpossible is an error.
-enum class Verdict : uint8_t { kImpossible, kUnknown, kPossible };
-
 inline string_view VerdictName(Verdict verdict) {
   return verdict == Verdict::kPossible  ? "possible"
          : verdict == Verdict::kUnknown ? "unknown"

@@ -175,7 +175,7 @@ Finding& ReportUnschedulable(const PodView& pod, const Fit& fit, const Circumsta
   }
   ShowObstacles(fit, finding);
   if (fit.conflict.empty() && fit.remarks.empty())
-    finding.Help("the snapshot has no node; pass the cluster's Nodes or NodePools with --nodes");
+    finding.Help("the snapshot has no node; pass the cluster's Nodes or NodePools with --state");
   if (pod.alternatives.size() > 1)
     finding.Help("this shows the first node affinity term; the others match no node either");
   for (const std::string& key : fit.unprovided_labels)

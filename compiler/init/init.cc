@@ -37,7 +37,7 @@ namespace: default
 
 constexpr string_view kNoPoolsText = R"(
 # To send an action to a pool with `pool: gpu`, name the node label that tells pools apart, and
-# describe the pool. `tronc init --nodes FILE` works both out.
+# describe the pool. `tronc init --state FILE` works both out.
 # pool_label: karpenter.sh/nodepool
 # node_pools:
 #   gpu:
@@ -81,7 +81,7 @@ std::string RemarksText(const PoolRemarks& remarks) {
     lines.push_back("Not tolerated, because only some of its Nodes have it: " + taint.ToString());
   if (remarks.has_devices)
     lines.emplace_back(
-        "It allows nodes with devices too. To ask for them without --nodes, set its accelerator.");
+        "It allows nodes with devices too. To ask for them without --state, set its accelerator.");
   return absl::StrJoin(lines, "\n");
 }
 

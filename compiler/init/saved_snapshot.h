@@ -4,7 +4,7 @@
 
 namespace tronc {
 
-// A List that `--nodes` reads back, with only what lasts and bears on scheduling: no passing taint,
+// A List that `--state` reads back, with only what lasts and bears on scheduling: no passing taint,
 // and no Node that one of the NodePools made.
 Node LastingSnapshot(const ClusterSnapshot& snapshot, Arena& arena);
 

@@ -128,7 +128,7 @@ void ReportUnknown(const JudgedPod& pod, Findings& findings) {
     return;
   }
   for (const Reason& doubt : pod.fit->doubts) finding.Help(Describe(doubt));
-  finding.Help("to settle it, describe the pool in node_pools, or pass its Nodes with --nodes");
+  finding.Help("to settle it, describe the pool in node_pools, or pass its Nodes with --state");
 }
 
 void CheckWritten(const JudgedPod& pod, const JudgeContext& context, Refusals& refusals) {
@@ -137,7 +137,7 @@ void CheckWritten(const JudgedPod& pod, const JudgeContext& context, Refusals& r
   const std::optional<int64_t> minor = context.objects.minor();
   if (pod.state == State::kWritten) {
     if (!pod.role.empty()) refusals.TurnTo(pod.role);
-    CheckPod(pod.written, /*is_template=*/false, refusals);
+    context.sound_specs->Check(pod.written, refusals);
     CheckProcesses(spec, findings);
   }
   if (pod.state == State::kWritten && pod.is_patched) {

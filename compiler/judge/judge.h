@@ -11,7 +11,7 @@
 #include "compiler/fit/matcher.h"
 #include "compiler/judge/long_runs.h"
 #include "compiler/judge/pod_images.h"
-#include "compiler/kube/api_rules.h"
+#include "compiler/kube/sound_specs.h"
 
 namespace tronc {
 
@@ -59,7 +59,8 @@ struct JudgeContext {
   const ClusterObjects& objects;  // The snapshot's, and any that are created with the pod.
   const ImageCatalog& images;
   Arena& arena;
-  bool reports_unknown = false;  // The rule placement-unknown is on.
+  bool reports_unknown = false;       // The rule placement-unknown is on.
+  SoundSpecs* sound_specs = nullptr;  // Needed for a pod that is only written so far.
 };
 
 // Pods that share `refusals` have a value that is in several of them reported once.

@@ -86,6 +86,16 @@ bool HasValidNeeds(const Node& spec) {
   return !refusals.any();
 }
 
+static void CheckImageEnds(const Node& spec, Refusals& refusals) {
+  for (const string_view key : {"initContainers", "containers"}) {
+    for (const Node& container : spec[key].items()) {
+      const Node& image = container["image"];
+      if (absl::StripAsciiWhitespace(image.text()) == image.text()) continue;
+      refusals.Add(image.origin(), "an image with a space at either end").Help("remove the space");
+    }
+  }
+}
+
 void CheckPod(const Node& pod, bool is_template, Refusals& refusals) {
   constexpr int64_t kLargest = std::numeric_limits<int32_t>::max();
   const Node& spec = pod["spec"];
@@ -119,14 +129,17 @@ void CheckPod(const Node& pod, bool is_template, Refusals& refusals) {
   CheckResourceClaims(spec, refusals);
   AdviseOnResources(spec, refusals.findings());
   WarnOfImageVolumes(spec, is_template, refusals.findings());
-  if (is_template) return;
-  for (const string_view key : {"initContainers", "containers"}) {
-    for (const Node& container : spec[key].items()) {
-      const Node& image = container["image"];
-      if (absl::StripAsciiWhitespace(image.text()) == image.text()) continue;
-      refusals.Add(image.origin(), "an image with a space at either end").Help("remove the space");
-    }
-  }
+  if (!is_template) CheckImageEnds(spec, refusals);
+}
+
+void CheckOwnTexts(const Node& pod, Refusals& refusals) {
+  const Node& spec = pod["spec"];
+  CheckLabelsAndAnnotations(pod["metadata"], refusals);
+  CheckSpreads(spec, refusals);
+  CheckMergedKeys(spec, pod["metadata"]["labels"], refusals);
+  for (const Node& container : spec["containers"].items())
+    CheckImageAndVariables(container, refusals);
+  CheckImageEnds(spec, refusals);
 }
 
 }  // namespace tronc

@@ -66,6 +66,7 @@ void CheckLabels(const Node& labels, Refusals& refusals);
 void CheckLabelsAndAnnotations(const Node& metadata, Refusals& refusals);
 void CheckLabelSelector(const Node& selector, Refusals& refusals);
 void CheckScheduling(const Node& spec, Refusals& refusals);
+void CheckSpreads(const Node& spec, Refusals& refusals);  // A part of that.
 // The matchLabelKeys of pod affinity. `labels` are a Pod's own, and absent for a template.
 void CheckMergedKeys(const Node& spec, const Node& labels, Refusals& refusals);
 void CheckVolumes(const Node& spec, Refusals& refusals);
@@ -76,6 +77,7 @@ void CheckClaim(const Node& claim, Refusals& refusals);
 // A container's probes, lifecycle hooks and port names.
 void CheckProbes(const Node& container, bool is_init, const Node& spec, Refusals& refusals);
 void CheckContainers(const Node& spec, Refusals& refusals);
+void CheckImageAndVariables(const Node& container, Refusals& refusals);  // A part of that.
 // claim_rules.cc
 void CheckResourceClaims(const Node& spec, Refusals& refusals);
 
@@ -85,5 +87,8 @@ void CheckResources(const Node& resources, Refusals& refusals);
 
 // A Pod, or with `is_template` the pod template of a workload, which is held to a little less.
 void CheckPod(const Node& pod, bool is_template, Refusals& refusals);
+// The part of that which reads a Pod's metadata, spread constraints, variables and images. No other
+// part may read those, or a container's args: see SoundSpecs.
+void CheckOwnTexts(const Node& pod, Refusals& refusals);
 
 }  // namespace tronc

@@ -25,8 +25,9 @@ constexpr Pattern kVariableName{"", IsVariableName, "printable ASCII without ="}
 constexpr Pattern kDataKey{"", IsDataKey, "1 to 253 letters, digits and -_."};
 
 void CheckVariable(const Node& variable, Refusals& refusals) {
-  refusals.Require(variable, "name", "a variable");
-  refusals.Match(variable["name"], kVariableName, "variable name");
+  const Node& name = variable["name"];
+  if (name.empty()) refusals.Require(variable, "name", "a variable");
+  refusals.Match(name, kVariableName, "variable name");
   const Node& from = variable["valueFrom"];
   if (!from.is_map()) return;
   if (!variable["value"].empty() || std::ranges::count_if(from.entries(), [](const Entry& source) {
@@ -122,10 +123,9 @@ void CheckPrivileges(const Node& context, Refusals& refusals) {
 
 void CheckContainer(const Node& container, Refusals& refusals) {
   refusals.Require(container, "name", "a container");
-  refusals.Require(container, "image", "a container");
   refusals.MatchIfSet(container["name"], kDnsLabel, "container name");
   refusals.Choose(container["imagePullPolicy"], {"Always", "IfNotPresent", "Never"}, "pull policy");
-  for (const Node& variable : container["env"].items()) CheckVariable(variable, refusals);
+  CheckImageAndVariables(container, refusals);
   for (const Node& port : container["ports"].items()) {
     refusals.Require(port, "containerPort", "a port");
     refusals.Bound(port["containerPort"], 1, 65535, "port");
@@ -137,6 +137,11 @@ void CheckContainer(const Node& container, Refusals& refusals) {
 }
 
 }  // namespace
+
+void CheckImageAndVariables(const Node& container, Refusals& refusals) {
+  refusals.Require(container, "image", "a container");
+  for (const Node& variable : container["env"].items()) CheckVariable(variable, refusals);
+}
 
 void CheckResources(const Node& resources, Refusals& refusals) {
   CheckHugePagesHaveCompany(resources, refusals);

@@ -203,6 +203,10 @@ void CheckScheduling(const Node& spec, Refusals& refusals) {
   CheckPodAffinity(spec["affinity"]["podAffinity"], refusals);
   CheckPodAffinity(spec["affinity"]["podAntiAffinity"], refusals);
   for (const Node& toleration : spec["tolerations"].items()) CheckToleration(toleration, refusals);
+  CheckSpreads(spec, refusals);
+}
+
+void CheckSpreads(const Node& spec, Refusals& refusals) {
   const std::span<const Node> constraints = spec["topologySpreadConstraints"].items();
   for (size_t i = 0; i < constraints.size(); ++i) {
     CheckSpread(constraints[i], constraints.first(i), refusals);

@@ -48,6 +48,7 @@ std::string CutHex(string_view text, size_t limit) {
 std::string VolumeName(string_view prefix, string_view text) {
   const std::string dashed = Dashes(StripTrailing(absl::StrCat(prefix, "--", text), '/'));
   std::string name;
+  name.reserve(2 * dashed.size());
   for (const char c : dashed) {
     if (c == '.' || c == '/') {
       name += c == '.' ? "dot-" : "slash-";

@@ -5,6 +5,7 @@
 #include "compiler/kube/manifest_shapes.h"
 #include "compiler/pod/patch_merge.h"
 #include "compiler/pod/pod.h"
+#include "compiler/soa/layers.h"
 #include "schema/base/text.h"
 #include "schema/shape/conform.h"
 
@@ -38,6 +39,22 @@ void CheckSelectorsKept(const Node& pod, const Node& patch, const Task& task, Fi
         .Related(value.origin(), "the patch")
         .Help("remove one of the two, or set the label in the action's own pod.spec.nodeSelector");
   }
+}
+
+// Patches come after an action's keys, and an override must not be lost under one.
+void CheckOverridesKept(const Node& own, const Node& patched, Findings& findings) {
+  for (const auto& [key, value] : own.entries())
+    CheckOverridesKept(value, patched[key.text()], findings);
+  for (const Node& item : own.items()) {
+    const auto twin = std::ranges::find_if(patched.items(), [&](const Node& other) {
+      return item["name"].has_value() ? other["name"] == item["name"] : other == item;
+    });
+    CheckOverridesKept(item, twin != patched.items().end() ? *twin : Node(), findings);
+  }
+  if (own.is_map() || own.is_list() || own == patched || !IsOverride(own.origin())) return;
+  findings.Report(Rule::kConflictingKeys, own.origin(), "a pod patch replaces this value")
+      .Related(patched.origin(), "the patch")
+      .Help("override the patch itself, under pod.spec, or take the value out of it");
 }
 
 // Its name and namespace are the target's to choose.
@@ -101,6 +118,7 @@ Node ApplyPatches(const Node& pod, const Task& task, Arena& arena, Findings& fin
     if (has_main) patched = merged;
   }
   patched = WithOwnIdentity(patched, pod, arena);
+  if (task.action->overridden) CheckOverridesKept(pod["spec"], patched["spec"], findings);
   const Node conformed = Conform({"the pod", patched}, ManifestShape("Pod"), arena, findings);
   if (!MainContainer(conformed).is_map()) return pod.Partial();
   CheckShellArguments(MainContainer(conformed), task, findings);

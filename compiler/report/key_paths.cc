@@ -8,7 +8,7 @@
 
 namespace tronc {
 
-KeyPaths::KeyPaths(const SourceFile& file) : steps_{{0, UINT32_MAX, 0, {}}} {
+KeyPaths::KeyPaths(const SourceFile& file) {
   if (file.is_flag() || file.path().ends_with(".ini") || file.text().size() > kConfigLimits.bytes)
     return;
   Findings told_already;
@@ -20,9 +20,15 @@ KeyPaths::KeyPaths(const SourceFile& file) : steps_{{0, UINT32_MAX, 0, {}}} {
 
 void KeyPaths::AddChildren(const Node& owner, size_t parent) {
   for (const Node& item : owner.items()) Add({}, item, owner.origin(), parent);
+  const auto start = [](const Entry& entry) { return entry.key.origin().offset; };
+  std::span<const Entry> entries = owner.entries();
+  std::vector<Entry> sorted;
   // Overriding a merged key moves an entry to the front.
-  std::vector<Entry> entries(owner.entries().begin(), owner.entries().end());
-  std::ranges::sort(entries, {}, [](const Entry& entry) { return entry.key.origin().offset; });
+  if (!std::ranges::is_sorted(entries, {}, start)) {
+    sorted.assign(entries.begin(), entries.end());
+    std::ranges::sort(sorted, {}, start);
+    entries = sorted;
+  }
   for (const auto& [key, value] : entries) Add(key, value, owner.origin(), parent);
 }
 
@@ -32,7 +38,8 @@ void KeyPaths::Add(const Node& key, const Node& value, Origin owner, size_t pare
   if (head.offset < owner.offset || head.offset < steps_.back().start) return;
   const Origin last = value.origin().offset >= head.offset ? value.origin() : head;
   steps_.push_back({head.offset, last.offset + last.length, parent, key});
-  if (last == value.origin()) AddChildren(value, steps_.size() - 1);
+  if (last == value.origin() && (value.is_map() || value.is_list()))
+    AddChildren(value, steps_.size() - 1);
 }
 
 std::string KeyPaths::At(uint32_t offset) const {
@@ -44,6 +51,17 @@ std::string KeyPaths::At(uint32_t offset) const {
     path.insert(0, key.absent() ? "[]" : "." + PythonText(key));
   }
   return absl::StartsWith(path, ".") ? path.substr(1) : path;
+}
+
+void NoteKeyPaths(std::span<const Node> documents, Findings& findings) {
+  for (const Node& document : documents) {
+    std::optional<KeyPaths> paths;
+    for (Finding& finding : document.is_map() ? findings.all() : std::span<Finding>()) {
+      if (finding.place.origin.file != document.origin().file) continue;
+      if (!paths) paths.emplace(document);
+      finding.key_path = paths->At(finding.place.origin.offset);
+    }
+  }
 }
 
 }  // namespace tronc

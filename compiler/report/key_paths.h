@@ -4,15 +4,16 @@
 #include <vector>
 
 #include "schema/base/arena.h"
-#include "schema/base/source.h"
+#include "schema/base/finding.h"
 
 namespace tronc {
 
-// The keys that lead to each place in a YAML or JSON file, as written. The file is parsed again for
-// this, because most files have no fault, and their trees are gone when the faults are told.
+// The keys that lead to each place in a YAML or JSON file, as written.
 class KeyPaths {
  public:
+  // Parses it again: most files have no fault, and their trees are gone when the faults are told.
   explicit KeyPaths(const SourceFile& file);
+  explicit KeyPaths(const Node& document) { AddChildren(document, 0); }
 
   // "report.actions.run.extra_volumes[].mode". Items have no number, since lists get reordered.
   std::string At(uint32_t offset) const;
@@ -29,7 +30,10 @@ class KeyPaths {
   void Add(const Node& key, const Node& value, Origin owner, size_t parent);
 
   Arena arena_;
-  std::vector<Step> steps_;  // By start. The first is the file.
+  std::vector<Step> steps_ = {{0, UINT32_MAX, 0, {}}};  // By start. The first is the file.
 };
+
+// Gives each finding in one of the documents its key path, which saves parsing that file again.
+void NoteKeyPaths(std::span<const Node> documents, Findings& findings);
 
 }  // namespace tronc

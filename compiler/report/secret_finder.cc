@@ -97,9 +97,10 @@ class SecretFinder {
     if (word == "name" || word == "value") AddIfNamedValue(word, rest);
     if (NamesSecret(word)) AddValueOf(word, rest);
     // A login with no scheme, as in app:pw@tcp(db). An image's digest looks the same.
+    if (!absl::StartsWith(rest, ":") || absl::StartsWith(rest, ": ")) return;
     const string_view login = Until(rest, " \t\r\n\"'/,");
-    if (const size_t sign = login.rfind('@'); absl::StartsWith(login, ":") && sign < login.size() &&
-                                              !absl::StartsWith(login.substr(sign), "@sha"))
+    if (const size_t sign = login.rfind('@');
+        sign < login.size() && !absl::StartsWith(login.substr(sign), "@sha"))
       Add(login.substr(1, sign - 1));
   }
 
@@ -127,8 +128,8 @@ class SecretFinder {
 
   void AddIfPasswordFlag(string_view word, string_view rest) {
     for (const auto& [program, flag] : kPasswordFlags) {
-      if (absl::StartsWith(word, program)) program_ = program;
-      if (program_ != program || !absl::StartsWith(word, flag)) continue;
+      if (word[0] == program[0] && absl::StartsWith(word, program)) program_ = program;
+      if (word[0] != '-' || program_ != program || !absl::StartsWith(word, flag)) continue;
       // The value may be joined to the flag, as in -phunter2.
       const size_t joined = word.size() - flag.size();
       const string_view after(rest.data() - joined, rest.size() + joined);
@@ -177,9 +178,30 @@ class SecretFinder {
   string_view unnamed_;
 };
 
+// Each word of a diagnostic is asked about, and few have even the start of one of kSecretWords.
+bool MayNameSecret(string_view name) {
+  constexpr auto kPack = [](uint32_t last, char next) {
+    return (last << 8 | static_cast<unsigned char>(next | ' ')) & 0xFFFFFF;
+  };
+  constexpr auto kStarts = [&] {
+    std::array<uint32_t, kSecretWords.size()> starts{};
+    for (size_t i = 0; i < starts.size(); ++i)
+      starts[i] =
+          kPack(kPack(kPack(0, kSecretWords[i][0]), kSecretWords[i][1]), kSecretWords[i][2]);
+    return starts;
+  }();
+  uint32_t window = 0;
+  for (const char c : name) {
+    window = kPack(window, c);
+    if (std::ranges::count(kStarts, window) > 0) return true;
+  }
+  return (window & 0xFFFF) == kPack('p', 'w');
+}
+
 }  // namespace
 
 bool NamesSecret(string_view name) {
+  if (!MayNameSecret(name)) return false;
   // Some common words only look like one of kSecretWords.
   const std::string lower = absl::StrReplaceAll(absl::AsciiStrToLower(name), {{"keyspace", ""},
                                                                               {"keyword", ""},

@@ -8,6 +8,7 @@
 #include "compiler/report/location.h"
 #include "compiler/report/secrets.h"
 #include "compiler/report/subjects.h"
+#include "compiler/soa/layers.h"
 #include "schema/base/hash.h"
 #include "schema/base/parallel.h"
 
@@ -16,22 +17,13 @@ namespace {
 
 string_view PathOf(Origin origin) { return origin ? origin.file->path() : string_view(); }
 
-// `origins` are those of the diagnostics, which are sorted by file.
-void AddKeyPaths(std::span<const Origin> origins, std::span<Diagnostic> diagnostics, int threads) {
-  std::vector<size_t> starts;
-  for (size_t i = 0; i < origins.size(); ++i) {
-    if (i == 0 || origins[i].file != origins[i - 1].file) starts.push_back(i);
-  }
-  starts.push_back(origins.size());
-  ParallelFor(starts.size() - 1, threads, [&](size_t file) {
-    std::optional<KeyPaths> paths;
-    for (size_t i = starts[file]; i < starts[file + 1]; ++i) {
-      const bool whole_file = origins[i].offset == 0 && origins[i].length == 0;
-      if (whole_file) continue;
-      if (!paths) paths.emplace(*origins[i].file);
-      diagnostics[i].key_path = paths->At(origins[i].offset);
-    }
-  });
+// `paths` are those of the finding's file, once some finding there has needed them.
+std::string KeyPathOf(const Finding& finding, std::optional<KeyPaths>& paths) {
+  const Origin origin = finding.place.origin;
+  if (origin.offset == 0 && origin.length == 0) return "";
+  if (finding.key_path) return *finding.key_path;
+  if (!paths) paths.emplace(*origin.file);
+  return paths->At(origin.offset);
 }
 
 }  // namespace
@@ -62,6 +54,9 @@ bool Triage::Checked(Rule rule) const {
 
 std::optional<Severity> Triage::ChosenSeverity(const Finding& finding) const {
   if (std::ranges::count(policy_.warn, finding.rule) > 0) return Severity::kWarning;
+  // What was asked for this one run is not to be dropped, whatever PaaSTA does with such a key.
+  if ((finding.loses || finding.rule == Rule::kIgnoredKey) && IsOverride(finding.place.origin))
+    return Severity::kError;
   if (finding.loses && policy_.own_output && !settings_.severities.contains(finding.rule))
     return Severity::kError;
   return settings_.SeverityOf(finding.rule);
@@ -164,17 +159,24 @@ Diagnostic Triage::Present(const Group& group) const {
 
 Report Triage::Finish(int threads) && {
   Report report{.strict = policy_.strict};
-  std::vector<Origin> origins;
-  std::vector<const Finding*> findings;
+  std::vector<const Group*> told;
+  std::vector<size_t> file_starts;
   for (const auto& [key, group] : groups_) {
     if (IsEcho(group)) continue;
-    report.diagnostics.push_back(Present(group));
-    origins.push_back(group.finding->place.origin);
-    findings.push_back(group.finding);
+    if (told.empty() || told.back()->finding->place.origin.file != group.finding->place.origin.file)
+      file_starts.push_back(told.size());
+    told.push_back(&group);
   }
-  AddKeyPaths(origins, report.diagnostics, threads);
-  for (size_t i = 0; i < findings.size() && !policy_.show_secrets; ++i)
-    MaskDiagnostic(*findings[i], report.diagnostics[i]);
+  file_starts.push_back(told.size());
+  report.diagnostics.resize(told.size());
+  ParallelFor(file_starts.size() - 1, threads, [&](size_t file) {
+    std::optional<KeyPaths> paths;
+    for (size_t i = file_starts[file]; i < file_starts[file + 1]; ++i) {
+      Diagnostic& diagnostic = report.diagnostics[i] = Present(*told[i]);
+      diagnostic.key_path = KeyPathOf(*told[i]->finding, paths);
+      if (!policy_.show_secrets) MaskDiagnostic(*told[i]->finding, diagnostic);
+    }
+  });
   for (const auto& [rule, why] : skipped_) {
     if (settings_.SeverityOf(rule))
       report.summary.skipped.push_back({std::string(Describe(rule).id), std::string(why)});

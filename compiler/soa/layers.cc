@@ -99,7 +99,29 @@ Node WithPlainAmounts(Node action, Arena& arena) {
   return action;
 }
 
+// As request and limit, which is what these keys mean. What is no number is left to be reported.
+Node WithSizesInResources(Node action, Arena& arena) {
+  constexpr std::array<string_view, 3> kResources = {"cpu", "memory", "ephemeral-storage"};
+  for (size_t i = 0; i < kSizeKeys.size(); ++i) {
+    const Node size = action[kSizeKeys[i]];
+    if (!size.is_number() || !IsOverride(size.origin())) continue;
+    const Node amount = arena.Text(PlainDecimal(size), i == 0 ? "" : "Mi").At(size.origin());
+    const Node amounts = arena.Map({{kResources[i], amount}});
+    const Node resources = OverlayValue(
+        action["resources"], arena.Map({{"requests", amounts}, {"limits", amounts}}), arena);
+    action = arena.With(action, {{kSizeKeys[i], {}}, {action.Find("resources")->key, resources}});
+  }
+  return action;
+}
+
 }  // namespace
+
+Node OverrideAction(const Node& action, const Node& overrides, Arena& arena) {
+  if (!action.is_map()) return action;
+  const Node merged = OverlayKeys(action, WithPlainAmounts(overrides, arena), arena);
+  return (merged["resources"].is_map() ? WithSizesInResources(merged, arena) : merged)
+      .At(action.origin());
+}
 
 Node OverlayJobs(const Node& under, const Node& over, Arena& arena) {
   if (under.absent() || over.absent() || over.is_null()) return under.absent() ? over : under;

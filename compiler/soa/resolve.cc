@@ -139,16 +139,18 @@ class Resolver {
     return {action.key, value};
   }
 
-  void AddAction(const Entry& entry, bool cleanup, Job& job) {
+  void AddAction(Entry entry, bool cleanup, Job& job) {
     Action& action = job.actions.emplace_back();
     action.name = entry.key;
+    action.selected = selection_.HasAction(job.name.text(), action.name.text());
+    action.overridden = action.selected && !context_.overrides.absent();
+    if (action.overridden) entry.value = OverrideAction(entry.value, context_.overrides, arena_);
     action.written = entry.value;
     action.cleanup = cleanup;
     action.runs_on = ExecutorNamed(entry.value["executor"].text());
     action.id = arena_.Text(job.id, ".", action.name.text()).text();
     action.subject = {job.subject.service, job.subject.job, std::string(action.name.text())};
     action.instance = Node(action.id.substr(service_.name.size() + 1), action.name.origin());
-    action.selected = selection_.HasAction(job.name.text(), action.name.text());
 
     // The rest of the job is decoded too, for its dependencies, but its faults are not wanted.
     Findings unwanted;

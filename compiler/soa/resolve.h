@@ -19,6 +19,7 @@ struct ResolveContext {
   const SystemConfig& system;
   std::span<const PoolMove> moves;
   std::span<const Entry> variables;  // For commands, beside MASTER's.
+  Node overrides;                    // The last layer of each selected action.
   Arena& arena;
   Findings& findings;
 };

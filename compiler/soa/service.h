@@ -33,6 +33,7 @@ struct Action : ActionConfig {
   Node instance;  // job.action
   bool cleanup = false;
   bool selected = false;
+  bool overridden = false;  // It has keys from `--with`.
   Executor runs_on = Executor::kKubernetes;
   std::optional<CommandParts> parsed_command;
   Node hostname;

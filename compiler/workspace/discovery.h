@@ -20,6 +20,8 @@ struct TronFile {
       siblings;  // The other files of the cluster, such as kubernetes-prod.yaml.
   std::vector<std::string> companions;  // See IsCompanionFile.
   bool shared = false;                  // The service's kSharedTronFile is read for it.
+
+  auto operator<=>(const TronFile&) const = default;
 };
 
 // For a file that looks like a tron file, and is not read as one.

@@ -44,7 +44,7 @@ Node ServiceFiles::ReadUnshared(string_view directory, string_view name, Arena& 
                                 Findings& findings) {
   if (!IsPlainFileName(directory)) return {};
   const Reader reader(workspace_.files(), workspace_.sources(), arena, findings);
-  return reader.ReadConfig(Use(directory, name));
+  return unshared_.emplace_back(reader.ReadConfig(Use(directory, name)));
 }
 
 bool ServiceFiles::HasSecret(string_view owner, string_view name) {
@@ -61,9 +61,16 @@ bool ServiceFiles::HasService(string_view name) {
   return IsPlainFileName(name) && workspace_.files().Kind(Use("", name)) != FileKind::kMissing;
 }
 
-std::vector<DirectoryEntry> ServiceFiles::ListService(string_view name) const {
+const std::vector<DirectoryEntry>& ServiceFiles::ListServices() {
+  listed_.push_back(workspace_.root());
+  return workspace_.ListRoot();
+}
+
+std::vector<DirectoryEntry> ServiceFiles::ListService(string_view name) {
   if (!IsPlainFileName(name)) return {};
-  return workspace_.files().List(workspace_.Path("", name)).value_or(std::vector<DirectoryEntry>());
+  return workspace_.files()
+      .List(listed_.emplace_back(workspace_.Path("", name)))
+      .value_or(std::vector<DirectoryEntry>());
 }
 
 }  // namespace tronc

@@ -20,6 +20,10 @@ class ServiceFiles {
   explicit ServiceFiles(Workspace& workspace) : workspace_(workspace) {}
 
   const std::set<std::string>& paths() const { return paths_; }
+  // The directories that it has listed.
+  const std::vector<std::string>& listed() const { return listed_; }
+  // The files that ReadUnshared has parsed, for as long as their arena lasts.
+  const std::vector<Node>& unshared() const { return unshared_; }
   // For a file whose content reaches the service in another way.
   void DependOn(string_view directory, string_view name) { Use(directory, name); }
 
@@ -32,14 +36,16 @@ class ServiceFiles {
   bool HasSecret(string_view owner, string_view name);
   Node ReadSecret(string_view owner, string_view name, Findings& findings);
   bool HasService(string_view name);
-  const std::vector<DirectoryEntry>& ListServices() const { return workspace_.ListRoot(); }
-  std::vector<DirectoryEntry> ListService(string_view name) const;
+  const std::vector<DirectoryEntry>& ListServices();
+  std::vector<DirectoryEntry> ListService(string_view name);
 
  private:
   const std::string& Use(string_view directory, string_view name);
 
   Workspace& workspace_;
   std::set<std::string> paths_;
+  std::vector<std::string> listed_;
+  std::vector<Node> unshared_;
   // Files without a fault, by directory and name, since each action asks for the same few again.
   absl::flat_hash_map<std::pair<string_view, string_view>, Node> sound_;
   Arena names_;

@@ -20,19 +20,23 @@ Node Arena::List(std::span<const Node> items) {
 }
 
 Node Arena::Map(std::span<const Entry> entries) {
+  auto* const copy = Allocate<Entry>(entries.size());
   const auto kept = [](const Entry& entry) { return !entry.value.absent(); };
-  const auto size = static_cast<size_t>(std::ranges::count_if(entries, kept));
-  auto* const copy = Allocate<Entry>(size);
-  std::ranges::copy_if(entries, copy, kept);
-  return Node::Map({copy, size});
+  return Node::Map({copy, std::ranges::copy_if(entries, copy, kept).out});
 }
 
 Node Arena::With(const Node& map, std::initializer_list<Entry> entries) {
-  std::vector<Entry> changed;
-  changed.reserve(map.size() + entries.size());
-  changed.assign(map.entries().begin(), map.entries().end());
-  for (const Entry& entry : entries) SetEntry(changed, entry);
-  return Map(changed).At(map.origin()).Partial(!map.intact());
+  auto* const copy = Allocate<Entry>(map.entries().size() + entries.size());
+  Entry* end = std::ranges::copy(map.entries(), copy).out;
+  for (const Entry& entry : entries) {
+    Entry* const place = std::find_if(copy, end, [&](const Entry& other) {
+      return SameText(other.key.text(), entry.key.text());
+    });
+    if (place == end) ++end;
+    *place = entry;
+  }
+  end = std::remove_if(copy, end, [](const Entry& entry) { return entry.value.absent(); });
+  return Node::Map({copy, end}).At(map.origin()).Partial(!map.intact());
 }
 
 Node Arena::MapTexts(const Node& value, absl::FunctionRef<Node(const Node&)> replace) {

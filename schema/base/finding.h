@@ -32,6 +32,8 @@ struct Finding {
   Origin cause;                  // See Echoes.
   std::string replacement;       // For the text at `place`, if the fault has one certain repair.
 
+  std::optional<std::string> key_path;  // Of `place`, if it was noted while the file was parsed.
+
   template <typename... Pieces>
   Finding& Label(const Pieces&... pieces) {
     place.label = absl::StrCat(pieces...);
@@ -124,6 +126,7 @@ class Findings {
   }
 
   const std::vector<Finding>& all() const { return findings_; }
+  std::span<Finding> all() { return findings_; }
   size_t size() const { return findings_.size(); }
   const std::vector<Skipped>& skipped() const { return skipped_; }
 

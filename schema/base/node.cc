@@ -86,7 +86,7 @@ bool operator==(const Node& left, const Node& right) {
     case Node::Type::kMap:
       return SameEntries(left.entries(), right.entries());
     default:
-      return left.text() == right.text();
+      return SameText(left.text(), right.text());
   }
 }
 

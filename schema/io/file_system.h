@@ -48,6 +48,11 @@ class FileSystem {
                                                 const Limits& limits) const {
     return Shared(Read(path, limits.json_bytes));
   }
+  // Whether Read would give this text.
+  virtual bool Holds(const std::string& path, const std::string& text) const {
+    const absl::StatusOr<std::string> own = Read(path, text.size());
+    return own.ok() && *own == text;
+  }
   // The same for any two paths that reach one file.
   virtual std::string Identity(const std::string& path) const;
 };

@@ -257,6 +257,9 @@ bool IsOnCalendar(string_view timestamp) {
 bool IsSafeUnquoted(string_view text) {
   if (text.empty() || text.back() == ' ') return false;
   if (absl::ascii_isalpha(text[0])) {
+    // Half of all that is written is `name` or `value`.
+    const bool usual = SameText(text, "name") || SameText(text, "value");
+    if (usual) return true;
     if (text.size() <= 5 && ResolveWord(text, Dialect::kKubectl)) return false;
   } else if (absl::ascii_isdigit(text[0]) || (text[0] == '.' && !absl::StartsWith(text, "./"))) {
     // Readers disagree on the details of numbers and dates, so quote all that resembles one.

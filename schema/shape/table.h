@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "schema/shape/conform.h"
 
 namespace tronc {
@@ -34,6 +35,7 @@ class Table {
     shape_.kinds = Shape::kMap;
     shape_.open = open;
     for (const Row& row : rows_) {
+      places_.emplace(row.key, shape_.fields.size());
       shape_.fields.push_back({row.key, row.shape, row.description, row.otherwise, row.ignored});
       if (row.member != nullptr && !row.otherwise.value.absent())
         defaults_.emplace_back(row.member, row.otherwise.value);
@@ -44,8 +46,8 @@ class Table {
   std::span<const Row> rows() const { return rows_; }
 
   const Row* FindRow(string_view key) const {
-    const Field* field = shape_.FindField(key);
-    return field != nullptr ? &rows_[field - shape_.fields.data()] : nullptr;
+    const auto found = places_.find(key);
+    return found != places_.end() ? &rows_[found->second] : nullptr;
   }
 
   // Fills `out` from the defaults and from a mapping that already conforms.
@@ -66,6 +68,7 @@ class Table {
 
  private:
   std::vector<Row> rows_;
+  absl::flat_hash_map<string_view, size_t> places_;
   Shape shape_;
   std::vector<std::pair<Node T::*, Node>> defaults_;
 };

@@ -17,7 +17,7 @@ std::vector<Flag> CommonFlags::PlatformFlags() {
        "Settings that all jobs share: a file, or a directory of *.json"},
       {"--spark-config", &given.spark_config, "FILE", "PaaSTA's Spark site file, spark.yaml"},
       {"--set", &given.overrides, "KEY=VALUE", "Override a key of the system config"},
-      {"--nodes,--state", &given.node_files, "FILE",
+      {"--state,--nodes", &given.node_files, "FILE",
        "A snapshot from kubectl get: Nodes, NodePools, policies and pods"},
       {"--images", &given.images, "FILE", "The platforms of each image, from tronc images"},
       {"-j,--jobs", &given.threads, "N", "The number of threads (default: one per core)"},
@@ -74,6 +74,33 @@ absl::StatusOr<absl::Time> ParseTimeFlag(string_view flag, const std::string& te
   if (const std::optional<absl::Time> time = ParseRunTime(text)) return *time;
   return absl::InvalidArgumentError(
       absl::StrCat(flag, " must be a time such as 2026-03-01T09:30:00Z, not ", Quote(text)));
+}
+
+absl::Status ReadTimeFlag(string_view flag, const std::string& text,
+                          std::optional<std::chrono::sys_seconds>& time) {
+  if (text.empty()) return absl::OkStatus();
+  const absl::StatusOr<absl::Time> parsed = ParseTimeFlag(flag, text);
+  if (parsed.ok()) time.emplace(std::chrono::seconds(absl::ToUnixSeconds(*parsed)));
+  return parsed.status();
+}
+
+absl::StatusOr<std::map<std::string, std::string>> ReadPairs(string_view flag,
+                                                             std::span<const std::string> pairs) {
+  std::map<std::string, std::string> values;
+  for (const std::string& pair : pairs) {
+    const size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      return absl::InvalidArgumentError(absl::StrCat(flag, " takes NAME=VALUE, not ", Quote(pair)));
+    const std::string name = pair.substr(0, equals);
+    const std::string value = pair.substr(equals + 1);
+    if (values.try_emplace(name, value).first->second != value)
+      return absl::InvalidArgumentError(absl::StrCat(flag, " gives ", Quote(name), " two values"));
+  }
+  return values;
+}
+
+Flag WithFlag(std::vector<std::string>& pairs) {
+  return {"--with", &pairs, "KEY=VALUE", "Override a key of the selected actions, as in mem=9000"};
 }
 
 Flag FormatFlag(std::string& format) {

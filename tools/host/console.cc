@@ -1,15 +1,18 @@
 #include "tools/host/console.h"
 
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "schema/base/failure.h"
 #include "schema/base/text.h"
 
 namespace tronc {
@@ -28,11 +31,16 @@ class Output {
     if (buffer_.size() >= kBlock) Flush();
   }
 
-  // Returns the errno of the first write that failed, or 0.
-  int Flush() {
-    for (string_view rest = buffer_; !rest.empty() && error_ == 0;) {
-      const ssize_t written = write(STDOUT_FILENO, rest.data(), rest.size());
-      if (written >= 0) rest.remove_prefix(written);
+  // Writes the buffer, and then the texts. Returns the errno of the first write that failed, or 0.
+  int Flush(std::span<const string_view> texts = {}) {
+    std::vector<iovec> pieces = {{buffer_.data(), buffer_.size()}};
+    for (const string_view text : texts)
+      pieces.push_back(
+          {const_cast<char*>(text.data()), text.size()});  // NOLINT(*-const-cast): only read.
+    for (std::span<iovec> rest = Past(0, pieces); !rest.empty() && error_ == 0;) {
+      const ssize_t written = writev(STDOUT_FILENO, rest.data(),
+                                     static_cast<int>(std::min<size_t>(rest.size(), IOV_MAX)));
+      if (written >= 0) rest = Past(written, rest);
       if (written < 0 && errno != EINTR && errno != EAGAIN) error_ = errno;
     }
     buffer_.clear();
@@ -40,6 +48,14 @@ class Output {
   }
 
  private:
+  static std::span<iovec> Past(size_t bytes, std::span<iovec> pieces) {
+    for (; !pieces.empty() && pieces[0].iov_len <= bytes; pieces = pieces.subspan(1))
+      bytes -= pieces[0].iov_len;
+    if (!pieces.empty())
+      pieces[0] = {static_cast<char*>(pieces[0].iov_base) + bytes, pieces[0].iov_len - bytes};
+    return pieces;
+  }
+
   std::string buffer_;
   int error_ = 0;
 };
@@ -47,6 +63,11 @@ class Output {
 Output& StandardOutput() {
   static Output output;
   return output;
+}
+
+Messages*& Held() {
+  static Messages* messages = nullptr;
+  return messages;
 }
 
 class Progress {
@@ -78,22 +99,40 @@ class Progress {
 
 void Print(string_view text) { StandardOutput().Write(text); }
 
+void PrintAll(std::span<const string_view> texts) { StandardOutput().Flush(texts); }
+
 void PrintError(string_view text) {
   static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
 }
 
-void PrintNote(string_view text) { PrintError(absl::StrCat("note: ", Printable(text), "\n")); }
+void HoldMessages(Messages& messages) { Held() = &messages; }
+Messages* HeldMessages() { return Held(); }
+
+void PrintNote(string_view text) {
+  if (Held() != nullptr) {
+    Held()->notes.emplace_back(text);
+  } else {
+    PrintError(absl::StrCat("note: ", Printable(text), "\n"));
+  }
+}
 
 Exit FinishOutput(Exit exit) {
   const int error = StandardOutput().Flush();
   if (error == 0) return exit;
   // A reader such as `head` closes the pipe on purpose, and wants no complaint.
-  if (error == EPIPE) return Exit::kTrouble;
-  return Trouble("cannot write to standard output: " + std::generic_category().message(error));
+  if (error == EPIPE && Held() == nullptr) return Exit::kTrouble;
+  return Trouble(
+      As(Failure::kOutput, absl::UnavailableError("cannot write to standard output: " +
+                                                  std::generic_category().message(error))));
 }
 
-Exit Trouble(string_view message) {
-  PrintError(absl::StrCat(Paint(Stream::kError).Red("error"), ": ", Printable(message), "\n"));
+Exit Trouble(const absl::Status& status) {
+  if (Held() != nullptr) {
+    Held()->failure.Update(status);
+  } else {
+    PrintError(
+        absl::StrCat(Paint(Stream::kError).Red("error"), ": ", Printable(status.message()), "\n"));
+  }
   return Exit::kTrouble;
 }
 
@@ -109,7 +148,7 @@ std::string Paint::Wrap(string_view code, string_view text) const {
 }
 
 std::function<void(size_t, size_t)> MakeProgress(string_view plural) {
-  if (!IsTerminal(Stream::kError)) return nullptr;
+  if (!IsTerminal(Stream::kError) || Held() != nullptr) return nullptr;
   return [progress = std::make_shared<Progress>(plural)](size_t done, size_t total) {
     progress->Show(done, total);
   };

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "tronc/diagnostic.h"
 
 namespace tronc {
 
@@ -18,6 +20,8 @@ enum class Stream { kOutput, kError };
 
 // Buffered. A failure to write shows in FinishOutput.
 void Print(string_view text);
+// The same for many texts, which are not copied.
+void PrintAll(std::span<const string_view> texts);
 void PrintError(string_view text);
 // A line on standard error that changes no exit status.
 void PrintNote(string_view text);
@@ -25,8 +29,21 @@ void PrintNote(string_view text);
 Exit FinishOutput(Exit exit);
 
 // Says why the command cannot run.
-Exit Trouble(string_view message);
-inline Exit Trouble(const absl::Status& status) { return Trouble(status.message()); }
+Exit Trouble(const absl::Status& status);
+inline Exit Trouble(string_view misuse) { return Trouble(absl::InvalidArgumentError(misuse)); }
+
+// What a command has to say beside its output, for a caller that wants it as one JSON object.
+struct Messages {
+  std::vector<Diagnostic> diagnostics;
+  Summary summary;
+  std::vector<std::string> notes;
+  absl::Status failure;
+};
+
+// From now on, notes and trouble are kept in `messages`, and no progress is shown.
+void HoldMessages(Messages& messages);
+// Null unless they are held.
+Messages* HeldMessages();
 
 // Empty if it is not set.
 std::string Environment(const char* name);

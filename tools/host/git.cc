@@ -1,5 +1,9 @@
 #include "tools/host/git.h"
 
+#include <sha1.h>
+#include <sha2.h>
+
+#include <array>
 #include <istream>
 
 #include "absl/strings/ascii.h"
@@ -40,6 +44,13 @@ absl::StatusOr<std::string> RunGit(const std::string& directory,
   if (!result.ok()) return result.status();
   if (!result->succeeded) return GitRefusal(arguments.front(), result->errors);
   return std::move(result->output);
+}
+
+bool IsBlobOf(const std::string& id, const std::string& text) {
+  const std::string blob = absl::StrCat("blob ", text.size(), absl::string_view("\0", 1), text);
+  std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
+  const auto hash = id.size() < SHA1_DIGEST_STRING_LENGTH ? SHA1Data : SHA256Data;
+  return id == hash(reinterpret_cast<const uint8_t*>(blob.data()), blob.size(), digest.data());
 }
 
 absl::StatusOr<std::string> GitBlobs::Read(const std::string& id, size_t limit) {

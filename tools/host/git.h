@@ -15,6 +15,9 @@ namespace tronc {
 absl::StatusOr<std::string> RunGit(const std::string& directory,
                                    const std::vector<std::string>& arguments);
 
+// Whether the blob of this id has the text, by its hash. A repository's ids are SHA-1 or SHA-256.
+bool IsBlobOf(const std::string& id, const std::string& text);
+
 // Reads blobs through one process, because starting one for each of a fleet's files is slow.
 // Safe to share between threads.
 class GitBlobs {

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
+#include <future>
 #include <set>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "tools/host/git.h"
@@ -101,11 +102,14 @@ class RevisionFiles : public FileSystem {
   }
 
   absl::Status Load(const std::string& commit) {
+    auto listing = std::async([this] {
+      return RunGit(
+          top_, {"ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"});
+    });
     const auto tree = RunGit(top_, {"ls-tree", "-r", "-z", commit});
     if (!tree.ok()) return tree.status();
     for (const std::string& record : GitRecords(*tree)) AddRecord(record);
-    const auto ignored = RunGit(
-        top_, {"ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"});
+    const auto ignored = listing.get();
     if (!ignored.ok()) return ignored.status();
     for (const std::string& path : GitRecords(*ignored)) {
       borrowed_.insert(NormalPath(JoinPath(top_, path)));
@@ -135,7 +139,17 @@ class RevisionFiles : public FileSystem {
     if (place->origin == Origin::kDisk) return disk_->Read(place->disk_path, limit);
     if (place->origin == Origin::kNowhere) return Missing();
     if (place->origin == Origin::kTree) return absl::UnavailableError("Is a directory");
-    return blobs_.Read(files_.at(place->path).id, limit);
+    // Most files have not changed, and git answers one thread at a time.
+    const std::string& id = files_.at(place->path).id;
+    absl::StatusOr<std::string> present = disk_->Read(place->path, limit);
+    return present.ok() && IsBlobOf(id, *present) ? std::move(present) : blobs_.Read(id, limit);
+  }
+
+  bool Holds(const std::string& path, const std::string& text) const override {
+    const auto place = Find(path);
+    if (!place.ok() || place->behind_broken_link || place->origin != Origin::kBlob)
+      return FileSystem::Holds(path, text);
+    return IsBlobOf(files_.at(place->path).id, text);
   }
 
   absl::StatusOr<SharedText> ReadStream(const std::string& path,
@@ -155,7 +169,8 @@ class RevisionFiles : public FileSystem {
     if (place->origin != Origin::kTree) return Missing();
     std::vector<DirectoryEntry> entries;
     for (const std::string& name : NamesIn(place->path)) {
-      entries.push_back({name, Kind(JoinPath(place->path, name))});
+      const std::string whole = JoinPath(place->path, name);
+      entries.push_back({name, Kind(whole), /*may_be_link=*/!directories_.contains(whole)});
     }
     return entries;
   }
@@ -213,12 +228,23 @@ class RevisionFiles : public FileSystem {
 
   std::set<std::string> NamesIn(const std::string& directory) const {
     std::set<std::string> names = directories_.at(directory);
-    const auto present = disk_->List(directory);
-    if (!present.ok()) return names;
-    for (const DirectoryEntry& entry : *present) {
-      if (OriginOf(JoinPath(directory, entry.name)) == Origin::kDisk) names.insert(entry.name);
+    const std::string inside = JoinPath(directory, "");
+    const auto borrowed = borrowed_.lower_bound(inside);
+    const bool borrows =
+        IsBorrowed(directory) || (borrowed != borrowed_.end() && borrowed->starts_with(inside));
+    if (!borrows && names.contains("deployments.json")) return names;
+    for (const DirectoryEntry& entry :
+         disk_->List(directory).value_or(std::vector<DirectoryEntry>())) {
+      if (OriginOf(inside + entry.name) == Origin::kDisk) names.insert(entry.name);
     }
     return names;
+  }
+
+  bool IsBorrowed(std::string path) const {
+    for (; !borrowed_.empty() && path.size() > top_.size(); path = PathAbove(path)) {
+      if (borrowed_.contains(path)) return true;
+    }
+    return false;
   }
 
   Origin OriginOf(const std::string& path) const {
@@ -227,10 +253,7 @@ class RevisionFiles : public FileSystem {
     if (!path.starts_with(JoinPath(top_, "")) || path.ends_with("/deployments.json")) {
       return Origin::kDisk;
     }
-    for (std::string above = path; above.size() > top_.size(); above = PathAbove(above)) {
-      if (borrowed_.contains(above)) return Origin::kDisk;
-    }
-    return Origin::kNowhere;
+    return IsBorrowed(path) ? Origin::kDisk : Origin::kNowhere;
   }
 
   // Empty unless `path` is a symbolic link. One on the disk may lead into the repository.
@@ -238,7 +261,7 @@ class RevisionFiles : public FileSystem {
     if (const auto file = files_.find(path); file != files_.end() && file->second.is_link) {
       return blobs_.Read(file->second.id, kMaxRevisionLinkBytes);
     }
-    if (OriginOf(path) != Origin::kDisk) return std::string();
+    if (top_.starts_with(path + "/") || OriginOf(path) != Origin::kDisk) return std::string();
     std::error_code not_a_link;
     return std::filesystem::read_symlink(path, not_a_link).string();
   }
@@ -252,8 +275,12 @@ class RevisionFiles : public FileSystem {
 
   // Part by part, because ".." after a link is the directory above the link's target.
   absl::StatusOr<Place> Find(const std::string& path) const {
+    const std::string whole = JoinPath(here_, path);
+    if (const auto file = files_.find(whole); file != files_.end() && !file->second.is_link)
+      return Place{Origin::kBlob, whole};
+    if (directories_.contains(whole)) return Place{Origin::kTree, whole};
     std::vector<std::string> pending;
-    PushPathParts(JoinPath(here_, path), pending);
+    PushPathParts(whole, pending);
     std::string reached = "/";
     bool redirected = false;
     bool broken = false;
@@ -286,8 +313,8 @@ class RevisionFiles : public FileSystem {
   const std::string here_;
   const std::shared_ptr<const FileSystem> disk_;
   mutable GitBlobs blobs_;
-  std::map<std::string, Blob> files_;
-  std::map<std::string, std::set<std::string>> directories_;
+  absl::flat_hash_map<std::string, Blob> files_;
+  absl::flat_hash_map<std::string, std::set<std::string>> directories_;
   // At and below these, the disk supplies what the revision lacks.
   std::set<std::string> borrowed_;
 };

@@ -23,6 +23,8 @@ class Spool {
   size_t Keep(const std::string& text);
   // Its own, or what was kept for it. Valid until the next call, and empty after a failure.
   string_view TextOf(const Document& document);
+  // If so, each text stays valid for as long as the spool.
+  bool all_in_memory() const { return file_ == nullptr; }
   // The first failure to write or read.
   const absl::Status& status() const { return status_; }
 

@@ -22,8 +22,10 @@ void PrintReport(const DiagnosticReport& report, string_view format) {
 
 void PrintAside(std::span<const Diagnostic> diagnostics) {
   const Paint paint(Stream::kError);
+  std::string text;
   for (const Diagnostic& diagnostic : diagnostics)
-    PrintError(DiagnosticText(diagnostic, paint) + "\n");
+    absl::StrAppend(&text, DiagnosticText(diagnostic, paint), "\n");
+  PrintError(text);  // It has no buffer.
 }
 
 std::string FullMessage(const Diagnostic& diagnostic) {

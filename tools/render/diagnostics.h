@@ -34,6 +34,7 @@ std::string TextReport(const DiagnosticReport& report, const Paint& paint);
 // The closing lines: what was found, and what could not be decided.
 std::string SummaryText(const DiagnosticReport& report, const Paint& paint);
 void PrintJsonReport(const DiagnosticReport& report);
+std::string MessagesJson(const Messages& messages);
 std::string SarifReport(const DiagnosticReport& report);
 std::string GithubReport(const DiagnosticReport& report);
 std::string JunitReport(const DiagnosticReport& report);

@@ -20,16 +20,22 @@ void PrintIndented(string_view json, string_view line_break) {
   Print(json);
 }
 
+// `heads` go before each.
+void PrintYamlStream(std::span<const Document> documents, std::span<const std::string> heads,
+                     Spool& texts) {
+  std::vector<string_view> pieces;
+  for (size_t i = 0; i < documents.size(); ++i) {
+    pieces.insert(pieces.end(), {i > 0 ? "---\n" : "", heads.empty() ? string_view() : heads[i],
+                                 texts.TextOf(documents[i])});
+    if (!texts.all_in_memory()) PrintAll(std::exchange(pieces, {}));
+  }
+  PrintAll(pieces);
+}
+
 }  // namespace
 
 void PrintObjects(std::span<const Document> documents, Spool& texts, Format format) {
-  if (format == Format::kYaml) {
-    for (const Document& document : documents) {
-      if (&document != documents.data()) Print("---\n");
-      Print(texts.TextOf(document));
-    }
-    return;
-  }
+  if (format == Format::kYaml) return PrintYamlStream(documents, {}, texts);
   Print("{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [");
   for (const Document& document : documents) {
     Print(&document == documents.data() ? "\n    " : ",\n    ");
@@ -40,12 +46,10 @@ void PrintObjects(std::span<const Document> documents, Spool& texts, Format form
 
 void PrintTronfigs(std::span<const Document> documents, Spool& texts, Format format) {
   if (format == Format::kYaml) {
-    for (const Document& document : documents) {
-      Print(absl::StrCat(&document != documents.data() ? "---\n" : "", "# ",
-                         Printable(document.name), "\n"));
-      Print(texts.TextOf(document));
-    }
-    return;
+    std::vector<std::string> heads;
+    for (const Document& document : documents)
+      heads.push_back("# " + Printable(document.name) + "\n");
+    return PrintYamlStream(documents, heads, texts);
   }
   Print("{");
   for (const Document& document : documents) {

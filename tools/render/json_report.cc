@@ -1,4 +1,5 @@
 #include "compiler/explain/manifests.h"
+#include "schema/base/failure.h"
 #include "schema/io/writer.h"
 #include "tools/render/diagnostics.h"
 #include "tools/render/json_values.h"
@@ -72,6 +73,20 @@ Node ObjectJson(const CheckedObject& object, const ManifestCheck& check, Arena& 
 }
 
 }  // namespace
+
+std::string MessagesJson(const Messages& messages) {
+  Arena arena;
+  const auto diagnostic = [&](const Diagnostic& one) { return DiagnosticJson(one, arena); };
+  const Node failure = arena.Map(
+      {{"kind", arena.Text(FailureId(messages.failure))}, {"message", messages.failure.message()}});
+  std::string text;
+  AppendJson(arena.Map({{"diagnostics", arena.ListOf(messages.diagnostics, diagnostic)},
+                        {"summary", SummaryJson(messages.summary, arena)},
+                        {"notes", arena.Strings(messages.notes)},
+                        {"failure", messages.failure.ok() ? Node() : failure}}),
+             text);
+  return text + "\n";
+}
 
 void PrintJsonReport(const DiagnosticReport& report) {
   Arena arena;

@@ -67,6 +67,8 @@ struct CompileOptions {
   // What only the launcher knows: last_success, cleanup_job_status, and keys of command_context.
   std::map<std::string, std::string> variables;
   std::vector<std::string> warn;  // The ids of rules that are only warnings in this call.
+  // The last layer of each selected action, as in {"mem", "9000"} and {"env.MODE", "full"}.
+  std::map<std::string, std::string> with;
 };
 
 struct ValidateOptions {
@@ -78,6 +80,36 @@ struct ValidateOptions {
   // The path of a baseline that is to accept every present fault, in place of `baseline`. It need
   // not exist. What it accepts outside the selection is kept.
   std::string rewrite_baseline;
+};
+
+struct CheckOptions {
+  std::vector<std::string> files;          // Kubernetes manifests, in YAML or JSON.
+  std::string kube_namespace = "default";  // Of the objects that name none.
+  bool strict = false;
+};
+
+struct ExplainOptions {
+  Selection selection;
+  std::string target;                           // Whose pods to judge. Empty: from `.tronc.ini`.
+  std::map<std::string, std::string> with;      // As in CompileOptions.
+  std::optional<std::chrono::sys_seconds> now;  // The next runs are those after this time.
+};
+
+// Where one kind of pod can run, and why. The sentences are for people, and may be reworded.
+struct Reach {
+  std::string subject;  // An action's id, or a manifest's "Job/report".
+  std::string role;     // Empty for the subject's own pod, or else "executors".
+  Verdict verdict = Verdict::kUnknown;
+  std::vector<std::string> nodes;    // Those of the snapshot that it fits.
+  std::vector<std::string> sources;  // The pools and NodePools that have or can start such a node.
+  std::vector<std::string> zones;
+  std::vector<std::string> rejections;  // Why other nodes will not do.
+  std::vector<std::string> doubts;      // Why the verdict is unknown.
+
+  // Only from Explain.
+  std::string pool;
+  std::vector<std::string> needs;
+  std::vector<std::string> next_runs;  // RFC 3339, in the job's time zone.
 };
 
 // A Kubernetes object, or one service's tronfig.
@@ -109,6 +141,8 @@ struct Result {
   std::vector<Diagnostic> outdated;
   // From Compile: what to know before submitting the documents. None of it is a fault.
   std::vector<std::string> notes;
+  std::string failure_kind;    // With `failure`: a stable id, such as "no-run".
+  std::vector<Reach> reaches;  // From Check and Explain, for all that has a pod.
 };
 
 class ProjectState;
@@ -122,6 +156,8 @@ class Project {
 
   Result Compile(const CompileOptions& options = {}) const;
   Result Validate(const ValidateOptions& options = {}) const;
+  Result Check(const CheckOptions& options) const;
+  Result Explain(const ExplainOptions& options = {}) const;
 
  private:
   Project() = default;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@ namespace tronc {
 
 // A note tells of a cluster that is busy for now, and fails nothing.
 enum class Severity { kWarning, kError, kNote };
+
+// Whether some node can run a pod, in order of hope. Only kImpossible is an error.
+enum class Verdict : uint8_t { kImpossible, kUnknown, kPossible };
 
 // A place in an input file. Lines and columns count from 1, and columns count characters.
 struct Location {

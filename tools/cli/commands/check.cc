@@ -10,10 +10,8 @@ namespace {
 
 struct CheckFlags {
   CommonFlags common;
-  std::vector<std::string> files;
+  CheckOptions options;
   std::string format = "text";
-  std::string kube_namespace = "default";
-  bool strict = false;
 };
 
 std::string DescribeReach(const CheckedObject& object, const ManifestCheck& check) {
@@ -47,14 +45,14 @@ void PrintReaches(const ManifestCheck& check) {
 
 Exit RunCheck(const CheckFlags& flags) {
   const absl::StatusOr<ManifestCheck> check =
-      CheckManifests(flags.common.Resolve(), flags.files, flags.strict, flags.kube_namespace);
+      CheckManifests(ProjectState(flags.common.Resolve()), flags.options);
   if (!check.ok()) return Trouble(check.status());
   if (flags.format == "text" && check->context->snapshot().given) PrintReaches(*check);
   PrintReport({.command = "check",
                .diagnostics = check->report.diagnostics,
                .strict = check->report.strict,
                .checked = Count(check->objects.size(), "object") + " in " +
-                          Count(flags.files.size(), "file"),
+                          Count(flags.options.files.size(), "file"),
                .summary = check->report.summary,
                .manifests = &*check},
               flags.format);
@@ -67,20 +65,20 @@ Command CheckCommand() {
   const auto flags = std::make_shared<CheckFlags>();
   const std::vector<Flag> own = {
       {"FILE",
-       &flags->files,
+       &flags->options.files,
        "FILE",
        "Manifests in YAML or JSON; - is standard input",
        {},
        /*required=*/true},
       FormatFlag(flags->format),
-      {"-n,--namespace", &flags->kube_namespace, "NS",
+      {"-n,--namespace", &flags->options.kube_namespace, "NS",
        "The namespace of objects that name none (default: default)"},
-      {"--strict", &flags->strict, "", "Fail on warnings too"},
+      {"--strict", &flags->options.strict, "", "Fail on warnings too"},
   };
   return {
       .name = "check",
       .summary = "Check any Kubernetes manifests, and say which nodes their pods fit",
-      .example = "tronc check deploy/*.yaml\nhelm template . | tronc check - --nodes nodes.json",
+      .example = "tronc check deploy/*.yaml\nhelm template . | tronc check - --state nodes.json",
       .flags = own + flags->common.PlatformFlagsWithoutTree(),
       .run = [flags] { return RunCheck(*flags); }};
 }

@@ -3,6 +3,8 @@
 #include "absl/time/time.h"
 #include "compiler/report/report.h"
 #include "compiler/targets/target.h"
+#include "schema/base/failure.h"
+#include "schema/base/lasting.h"
 #include "schema/kube/names.h"
 #include "tools/cli/common_flags.h"
 #include "tools/host/out_dir.h"
@@ -16,7 +18,9 @@ struct CompileFlags {
   CommonFlags common;
   CompileOptions options;
   std::string format = "yaml";
+  std::string message_format;  // Only checked here: `main` acts on it.
   std::vector<std::string> variables;
+  std::vector<std::string> overrides;
   std::string run_time;
   std::vector<std::string> images;
   OutDir out;
@@ -27,15 +31,12 @@ absl::StatusOr<CompileOptions> ReadCompileOptions(const CompileFlags& flags, con
   options.selection = flags.common.selection;
   options.format = flags.format == "json" ? Format::kJson : Format::kYaml;
   options.target = std::string(target.name);
-  for (const std::string& variable : flags.variables) {
-    const size_t equals = variable.find('=');
-    if (equals == 0 || equals == std::string::npos)
-      return absl::InvalidArgumentError("--var takes NAME=VALUE, not " + Quote(variable));
-    const std::string value = variable.substr(equals + 1);
-    if (options.variables.try_emplace(variable.substr(0, equals), value).first->second != value)
-      return absl::InvalidArgumentError("--var gives " + Quote(variable.substr(0, equals)) +
-                                        " two values");
-  }
+  const auto variables = ReadPairs("--var", flags.variables);
+  if (!variables.ok()) return variables.status();
+  options.variables = *variables;
+  const auto overrides = ReadPairs("--with", flags.overrides);
+  if (!overrides.ok()) return overrides.status();
+  options.with = *overrides;
   for (const std::string& text : flags.images) {
     const size_t equals = text.find('=');
     std::string& reference =
@@ -44,11 +45,9 @@ absl::StatusOr<CompileOptions> ReadCompileOptions(const CompileFlags& flags, con
       return absl::InvalidArgumentError("--image is given two values for one image");
     reference = text.substr(equals + 1);
   }
-  if (!flags.run_time.empty()) {
-    const auto time = ParseTimeFlag("--run-time", flags.run_time);
-    if (!time.ok()) return time.status();
-    options.run_time = std::chrono::sys_seconds(std::chrono::seconds(absl::ToUnixSeconds(*time)));
-  }
+  if (absl::Status status = ReadTimeFlag("--run-time", flags.run_time, options.run_time);
+      !status.ok())
+    return status;
   if (flags.out.prune && !options.runs.empty()) {
     return absl::InvalidArgumentError(
         "--prune with --runs would remove the jobs' schedules and other runs; give the runs a "
@@ -82,7 +81,7 @@ Exit WriteFiles(OutDir out, std::span<const Result> results, Spool& texts,
   if (!passed && !options.keep_going) return Exit::kFaults;
   out.prune = out.prune && passed;
   const absl::Status status = WriteOutDir(out, results, texts, options);
-  return status.ok() ? ExitFor(passed) : Trouble(status);
+  return status.ok() ? ExitFor(passed) : Trouble(As(Failure::kOutput, status));
 }
 
 absl::Status CheckAllClusters(const CompileFlags& flags) {
@@ -95,10 +94,18 @@ absl::Status CheckAllClusters(const CompileFlags& flags) {
       "such as 'deploy/{cluster}'");
 }
 
-void PrintMessages(std::span<const Result> results, bool all_clusters) {
+// Takes their diagnostics.
+void PrintMessages(std::span<Result> results, bool all_clusters) {
   std::vector<Report> reports;
-  for (const Result& result : results) reports.push_back({result.diagnostics});
-  PrintAside(MergeReports(std::move(reports)).diagnostics);
+  for (Result& result : results)
+    reports.push_back({std::move(result.diagnostics), result.strict, result.summary});
+  Report report = MergeReports(std::move(reports));
+  if (Messages* held = HeldMessages()) {
+    held->diagnostics = std::move(report.diagnostics);
+    held->summary = std::move(report.summary);
+  } else {
+    PrintAside(report.diagnostics);
+  }
   for (const Result& result : results) {
     for (const std::string& note : result.notes)
       PrintNote(all_clusters ? result.cluster + ": " + note : note);
@@ -116,7 +123,10 @@ Exit RunCompile(CompileFlags flags) {
     return Trouble(status);
   Spool texts;
   options->keep_text = [&texts](const std::string& text) { return texts.Keep(text); };
-  const auto results = Compile(project, *options, all ? Clusters::kAll : Clusters::kOne);
+  SkipCleanup();
+  const auto lasting = MakeLasting<absl::StatusOr<std::vector<Result>>>(
+      Compile(project, *options, all ? Clusters::kAll : Clusters::kOne));
+  absl::StatusOr<std::vector<Result>>& results = *lasting;
   if (!results.ok()) return Trouble(results.status());
   PrintMessages(*results, all);
   if (!flags.out.path.empty()) return WriteFiles(flags.out, *results, texts, *options);
@@ -125,7 +135,7 @@ Exit RunCompile(CompileFlags flags) {
   if (!result.passed && !options->keep_going) return Exit::kFaults;
   const auto print = options->target == "tronfig" ? PrintTronfigs : PrintObjects;
   if (texts.status().ok()) print(result.documents, texts, options->format);
-  if (!texts.status().ok()) return Trouble(texts.status());
+  if (!texts.status().ok()) return Trouble(As(Failure::kOutput, texts.status()));
   return result.passed ? Exit::kSuccess : Exit::kFaults;
 }
 
@@ -147,7 +157,16 @@ Command CompileCommand() {
   };
   const std::vector<Flag> own = {
       EmitFlag(options.target, "What to write (default: as .tronc.ini says, or pod)"),
-      {"-o,--output", &flags->format, "", "The format (default: yaml)", {"yaml", "json"}},
+      {"-o,--output",
+       &flags->format,
+       "",
+       "The format of objects (default: yaml)",
+       {"yaml", "json"}},
+      {"--format",
+       &flags->message_format,
+       "",
+       "The format of messages, on standard error (default: text)",
+       {"text", "json"}},
       {"--out-dir", &flags->out.path, "DIR", "Write one file for each object"},
       {"--all-clusters", &flags->out.all_clusters, "",
        "Write every cluster, to an --out-dir with {cluster}"},
@@ -172,6 +191,7 @@ Command CompileCommand() {
           .NoEffect(without_run),
       {"--var", &flags->variables, "NAME=VALUE",
        "Give last_success, cleanup_job_status or a command_context variable"},
+      WithFlag(flags->overrides),
       {"--warn", &options.warn, "RULE", "Make this rule a warning, for this run"},
       {"--service-accounts", &options.service_accounts, "",
        "Also write the accounts and Roles that iam_role and Spark imply"},

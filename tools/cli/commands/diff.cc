@@ -1,6 +1,7 @@
 #include "absl/strings/str_join.h"
 #include "compiler/report/secrets.h"
 #include "compiler/workspace/tree_root.h"
+#include "schema/base/lasting.h"
 #include "schema/base/text.h"
 #include "tools/cli/common_flags.h"
 #include "tools/host/revision_files.h"
@@ -59,7 +60,7 @@ std::string DescribeComparison(const DiffFlags& flags) {
   add("--to-emit", flags.new_target);
   add("--to-system-config", flags.to.system_config);
   for (const std::string& value : flags.to.overrides) add("--to-set", value);
-  for (const std::string& value : flags.to.node_files) add("--to-nodes", value);
+  for (const std::string& value : flags.to.node_files) add("--to-state", value);
   for (const std::string& value : flags.moves) add("--move-pool", value);
   const std::string text = absl::StrJoin(words, " ");
   return flags.show_secrets ? text : MaskText(text);
@@ -72,7 +73,10 @@ struct Sides {
 
 // The paths of the system configs, the snapshots and the images file, for every cluster.
 std::vector<std::string> PlatformPaths(const Inputs& given, const ProjectState& after) {
-  std::set<std::string> clusters = after.FindClusters({}).value_or(std::set<std::string>());
+  // To find them lists the whole tree.
+  std::set<std::string> clusters;
+  if (after.varies() || VariesByCluster(given))
+    clusters = after.FindClusters({}).value_or(clusters);
   for (const std::string& named : {given.cluster, after.inputs().cluster}) {
     if (!named.empty() || clusters.empty()) clusters.insert(named);
   }
@@ -150,20 +154,22 @@ Exit RunDiff(DiffFlags flags) {
   if (flags.format == "patch") return RunMovePatch(flags, *moves);
   const absl::StatusOr<Sides> sides = LoadSides(flags);
   if (!sides.ok()) return Trouble(sides.status());
-  const Comparison comparison = Compare(*sides->before, *sides->after,
-                                        {.selection = flags.common.selection,
-                                         .target = GivenTarget(flags.target),
-                                         .new_target = GivenTarget(flags.new_target),
-                                         .moves = *moves,
-                                         .show_secrets = flags.show_secrets,
-                                         .all_clusters = flags.all_clusters,
-                                         .two_revisions = !flags.base.empty(),
-                                         .strict = flags.strict,
-                                         .only_regressions_fail = flags.fail_on == "regression"});
-  PrintAside(comparison.diagnostics);
-  const absl::StatusOr<Diff>& diff = comparison.diff;
+  SkipCleanup();
+  const auto comparison =
+      MakeLasting<Comparison>(Compare(*sides->before, *sides->after,
+                                      {.selection = flags.common.selection,
+                                       .target = GivenTarget(flags.target),
+                                       .new_target = GivenTarget(flags.new_target),
+                                       .moves = *moves,
+                                       .show_secrets = flags.show_secrets,
+                                       .all_clusters = flags.all_clusters,
+                                       .two_revisions = !flags.base.empty(),
+                                       .strict = flags.strict,
+                                       .only_regressions_fail = flags.fail_on == "regression"}));
+  PrintAside(comparison->diagnostics);
+  const absl::StatusOr<Diff>& diff = comparison->diff;
   if (!diff.ok()) return Trouble(diff.status());
-  for (const std::string& note : diff->notes) PrintError("note: " + note + "\n");
+  for (const std::string& note : diff->notes) PrintNote(note);
   if (!diff->left_out.empty()) PrintNote(DiffScope(*diff));
 
   const DiffSummary summary = Summarize(*diff);
@@ -174,7 +180,7 @@ Exit RunDiff(DiffFlags flags) {
         : flags.format == "markdown" ? DiffMarkdown(report)
         : flags.format == "html"     ? DiffHtml(report)
                                      : DiffText(report, Paint(Stream::kOutput)));
-  return comparison.passed ? Exit::kSuccess : Exit::kFaults;
+  return ExitFor(comparison->passed);
 }
 
 }  // namespace
@@ -190,7 +196,7 @@ Command DiffCommand() {
       {"--to-set", &flags->to.overrides, "KEY=VALUE",
        "Show the effect of setting this system config key"},
       {"--to-cluster", &flags->to.cluster, "NAME", "Show the effect of changing to this cluster"},
-      {"--to-nodes,--to-state", &flags->to.node_files, "FILE",
+      {"--to-state,--to-nodes", &flags->to.node_files, "FILE",
        "Show the effect of changing to this snapshot"},
       {"--move-pool", &flags->moves, "FROM=TO",
        "Show the effect of moving a pool's actions to another"},

@@ -1,4 +1,3 @@
-#include "absl/time/clock.h"
 #include "compiler/report/triage.h"
 #include "tools/cli/common_flags.h"
 #include "tools/render/diagnostics.h"
@@ -12,6 +11,7 @@ struct ExplainFlags {
   std::string format = "text";
   std::string now;
   std::string target;
+  std::vector<std::string> overrides;
   std::string kube_namespace;
 
   // Those of the arguments that name an object of the snapshot, and no action.
@@ -44,12 +44,12 @@ Exit RunExplainWorkloads(const ExplainFlags& flags, std::span<const WorkloadName
 Exit RunExplain(const ExplainFlags& flags) {
   if (const std::vector<WorkloadName> names = flags.Workloads(); !names.empty())
     return RunExplainWorkloads(flags, names);
-  const absl::StatusOr<absl::Time> now =
-      flags.now.empty() ? absl::Now() : ParseTimeFlag("--now", flags.now);
-  if (!now.ok()) return Trouble(now.status());
-  const absl::StatusOr<Explanations> all =
-      Explain(ProjectState(flags.common.Resolve()), flags.common.selection,
-              GivenTarget(flags.target), *now);
+  const auto overrides = ReadPairs("--with", flags.overrides);
+  if (!overrides.ok()) return Trouble(overrides.status());
+  ExplainOptions options{flags.common.selection, flags.target, *overrides};
+  if (absl::Status status = ReadTimeFlag("--now", flags.now, options.now); !status.ok())
+    return Trouble(status);
+  const absl::StatusOr<Explanations> all = Explain(ProjectState(flags.common.Resolve()), options);
   if (!all.ok()) return Trouble(all.status());
   PrintAside(all->report.diagnostics);
   (flags.format == "json" ? PrintExplanationsJson : PrintExplanationsText)(
@@ -61,11 +61,13 @@ Exit RunExplain(const ExplainFlags& flags) {
 
 Command ExplainCommand() {
   const auto flags = std::make_shared<ExplainFlags>();
+  const auto as_it_is = [flags] {
+    return flags->Workloads().empty() ? "" : "a snapshot's pod is judged as it is";
+  };
   const std::vector<Flag> own = {
       {"--format", &flags->format, "", "The format (default: text)", {"text", "json"}},
-      EmitFlag(flags->target).NoEffect([flags] {
-        return flags->Workloads().empty() ? "" : "a snapshot's pod is judged as it is";
-      }),
+      EmitFlag(flags->target).NoEffect(as_it_is),
+      WithFlag(flags->overrides).NoEffect(as_it_is),
       Flag{"--now", &flags->now, "RFC3339", "Show the runs after this time (default: now)"}
           .NoEffect([flags] {
             return flags->Workloads().empty() ? "" : "only an action's runs are shown";
@@ -80,7 +82,7 @@ Command ExplainCommand() {
   return {.name = "explain",
           .summary = "Say where an action can run, or why a pod is Pending",
           .example =
-              "kubectl get nodes,nodepools -o json | tronc explain ads.report.run --nodes -\n"
+              "kubectl get nodes,nodepools -o json | tronc explain ads.report.run --state -\n"
               "kubectl get nodes,pods -A -o json | tronc explain pod/report-x7k --state -",
           .flags = flags->common.TreeFlags() + own,
           .run = [flags] { return RunExplain(*flags); }};

@@ -104,9 +104,9 @@ Command InitCommand() {
   const auto flags = std::make_shared<InitFlags>();
   return {.name = "init",
           .summary = "Start a tree of jobs for a Kubernetes cluster",
-          .example = "kubectl get nodepools -o yaml | tronc init --nodes -",
+          .example = "kubectl get nodepools -o yaml | tronc init --state -",
           .flags = {{"DIR", &flags->directory, "DIR", "Where to write it (default: .)"},
-                    {"--nodes", &flags->node_files, "FILE",
+                    {"--state,--nodes", &flags->node_files, "FILE",
                      "Nodes or NodePools to take the pools from; - is standard input"}},
           .run = [flags] { return RunInit(*flags); }};
 }

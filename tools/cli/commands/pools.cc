@@ -162,7 +162,7 @@ Exit RunAudit(const ProjectState& /*project*/, const ClusterContext& context,
   if (audit->daemon_sets == 0 && nodes == 0 && node_pools == 0) {
     PrintNote(
         "only the pools' definitions were checked; to check more, pass files that hold DaemonSets, "
-        "and pass Nodes with --nodes");
+        "and pass Nodes with --state");
   }
   std::vector<std::string> checked = {Count(context.system().pools.size(), "pool"),
                                       Count(audit->daemon_sets, "DaemonSet"), Count(nodes, "node")};
@@ -205,12 +205,12 @@ Command PoolsCommand() {
           .example = "tronc pools list",
           .subcommands = {
               {"list", "Show each pool, with its actions and nodes",
-               "tronc pools list --nodes nodes.json", common + list, with_context(RunList)},
+               "tronc pools list --state nodes.json", common + list, with_context(RunList)},
               {"render", "Write device plugins, a taint policy and node agents",
                "tronc pools render --addon device-plugins | kubectl apply -f -",
                without_tree + render, with_context(RunRender)},
               {"audit", "Find DaemonSets and nodes that have drifted from the pools",
-               "kubectl get daemonsets -A -o json | tronc pools audit - --nodes nodes.json",
+               "kubectl get daemonsets -A -o json | tronc pools audit - --state nodes.json",
                without_tree + audit, with_context(RunAudit)},
           }};
 }

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "compiler/driver/validate.h"
 #include "compiler/workspace/discovery.h"
 #include "compiler/workspace/settings.h"
 #include "compiler/workspace/tree_root.h"
+#include "schema/base/lasting.h"
 #include "schema/base/text.h"
 #include "tools/cli/common_flags.h"
 #include "tools/host/baseline_file.h"
@@ -65,8 +67,11 @@ Exit RunValidate(ValidateFlags flags) {
     baseline = *std::move(opened);
   }
 
-  const Result result = Project::Load(flags.common.Resolve()).Validate(flags.options);
-  if (!result.failure.empty()) return Trouble(result.failure);
+  SkipCleanup();
+  const absl::StatusOr<Result> outcome =
+      Validate(ProjectState(flags.common.Resolve()), flags.options);
+  if (!outcome.ok()) return Trouble(outcome.status());
+  const Result& result = *outcome;
   const DiagnosticReport report{.command = "validate",
                                 .diagnostics = result.diagnostics,
                                 .strict = result.strict,
