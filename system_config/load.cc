@@ -4,6 +4,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
+#include "schema/base/flag_sources.h"
 #include "schema/base/suggest.h"
 #include "schema/base/text.h"
 #include "schema/io/json_reader.h"
@@ -95,7 +96,7 @@ Node MergeFile(const Node& merged, const Node& file, Arena& arena, Findings& fin
 Entry ReadOverride(string_view text, Sources& sources, Arena& arena) {
   const string_view key = text.substr(0, text.find('='));
   const SourceFile& file =
-      sources.Add(absl::StrCat(kOverridePrefix, key), std::string(text.substr(key.size() + 1)));
+      sources.Add(absl::StrCat(kSetPrefix, key), std::string(text.substr(key.size() + 1)));
   const Origin whole{&file, 0, static_cast<uint32_t>(file.text().size())};
   Findings not_json;
   const Node value = ReadJson(file, {}, arena, not_json);
@@ -163,8 +164,7 @@ absl::StatusOr<SystemConfig> LoadSystemConfig(const FileSystem& files, const std
     merged = arena.With(*merged, {ReadOverride(text, sources, arena)});
   }
   for (const auto& [key, value] : merged->entries()) {
-    if (key.origin() && IsOverrideSource(key.origin().file->path()))
-      CheckOverrideKey(key, findings);
+    if (key.origin() && IsFromSet(key.origin().file->path())) CheckOverrideKey(key, findings);
   }
   return ReadSystemConfig(*merged, !path.empty(), arena, findings);
 }

@@ -275,8 +275,7 @@ class Comparer {
                    before.inputs().cluster == after.inputs().cluster),
         old_side_("before", before, options, /*after=*/false, !after.inputs().node_files.empty()),
         new_side_("after", after, options, /*after=*/true, !after.inputs().node_files.empty(),
-                  options.two_revisions && options.moves.empty() && options.new_target == nullptr &&
-                          !options.builds_both
+                  options.two_revisions && options.moves.empty() && options.new_target == nullptr
                       ? &old_side_
                       : nullptr) {}
 

@@ -108,10 +108,10 @@ struct DiffOptions {
   std::vector<PoolMove> moves;
   bool show_secrets = false;
   bool all_clusters = false;
-  bool two_revisions = false;  // Of one tree, so a cluster may come or go.
+  // Of one tree, so a cluster may come or go, and most services need to be built only once.
+  bool two_revisions = false;
   bool strict = false;
   bool only_regressions_fail = false;
-  bool builds_both = false;  // Even where the revisions are the same. Tests compare the two ways.
 };
 
 struct Comparison {

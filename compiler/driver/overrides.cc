@@ -4,7 +4,7 @@
 
 #include "compiler/report/secrets.h"
 #include "compiler/soa/config.h"
-#include "compiler/soa/layers.h"
+#include "schema/base/flag_sources.h"
 #include "schema/io/yaml_reader.h"
 
 namespace tronc {

@@ -2,6 +2,7 @@
 
 #include "compiler/fit/matcher.h"
 #include "compiler/fit/obstacles.h"
+#include "schema/base/flag_sources.h"
 #include "schema/base/text.h"
 #include "system_config/accelerator.h"
 
@@ -132,7 +133,8 @@ Finding& ReportCrowdedOut(const PodView& pod, const Fit& fit, const SourceFile* 
                           Findings& findings) {
   Origin origin;
   for (const Need& need : pod.alternatives[0]) {
-    if (need.key.text() == fit.crowding_idle[0].what && need.origin.file == own_file)
+    if (need.key.text() == fit.crowding_idle[0].what &&
+        (need.origin.file == own_file || IsFromWith(need.origin)))
       origin = need.origin;
   }
   Finding& finding =
@@ -158,6 +160,9 @@ Finding& ReportUnschedulable(const PodView& pod, const Fit& fit, const Circumsta
   const Fit::Culprit* main = nullptr;
   for (const Fit::Culprit& culprit : fit.conflict) {
     if (need(culprit).origin && need(culprit).origin.file == own_file) main = &culprit;
+  }
+  for (const Fit::Culprit& culprit : fit.conflict) {
+    if (IsFromWith(need(culprit).origin)) main = &culprit;
   }
   Finding& finding =
       findings

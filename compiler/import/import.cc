@@ -56,7 +56,6 @@ struct Candidate {
   std::string job;
   Node cron_job;
   Node keys;
-  Node compiled;
   std::string fault;  // Why it is left out.
 };
 
@@ -64,6 +63,21 @@ struct Candidate {
 std::string JobNameOf(string_view name) {
   return absl::StrCat(name.empty() || absl::ascii_isdigit(name[0]) ? "job_" : "",
                       absl::StrReplaceAll(name, {{".", "_"}}));
+}
+
+Node ReadCompiled(const std::string& text, Sources& sources, Arena& arena) {
+  Findings none;
+  const Node parsed =
+      Reader(MemoryFiles({{"job.json", text}}), sources, arena, none)
+          .ReadDocuments("job.json", {.limits = kManifestLimits, .dialect = Dialect::kKubectl});
+  return CleanCronJob(parsed.size() == 1 ? parsed.items()[0] : Node(), arena);
+}
+
+void CompareCompiled(Candidate& one, const std::string& compiled) {
+  Sources sources;
+  Arena arena;
+  if (const auto path = FindDifference(ReadCompiled(compiled, sources, arena), one.cron_job, arena))
+    one.fault = *path + " would differ";
 }
 
 class Importer {
@@ -76,15 +90,15 @@ class Importer {
     if (!status.ok()) return status;
     if (!result_.readable) return std::move(result_);
 
-    if (status = CompileCandidates(); !status.ok()) return status;
-    for (Candidate& one : candidates_) {
-      if (one.fault.empty()) one.keys = WithPatches(one.keys, one.compiled, one.cron_job, arena_);
-    }
+    status = CompileCandidates([this](Candidate& one, const std::string& compiled) {
+      one.keys =
+          WithPatches(one.keys, ReadCompiled(compiled, sources_, arena_), one.cron_job, arena_);
+    });
+    if (!status.ok()) return status;
     // What the jobs share depends on which they are, so the text that is written is the one proved.
     for (size_t left = 0; left != CountSound();) {
       left = CountSound();
-      if (status = CompileCandidates(); !status.ok()) return status;
-      std::ranges::for_each(candidates_, [this](Candidate& one) { Compare(one); });
+      if (status = CompileCandidates(CompareCompiled); !status.ok()) return status;
     }
     result_.imported = CountSound();
     if (result_.imported > 0) result_.files = Files();
@@ -185,7 +199,7 @@ class Importer {
   }
 
   // The whole tree, because a job that it has already may have the same name.
-  absl::Status CompileCandidates() {
+  absl::Status CompileCandidates(absl::FunctionRef<void(Candidate&, const std::string&)> use) {
     if (CountSound() == 0) return absl::OkStatus();
     // A CronJob that fits no node is imported as it is, and `validate` says so.
     const absl::StatusOr<std::vector<Result>> results =
@@ -204,13 +218,9 @@ class Importer {
       const auto found = documents.find(absl::StrCat(one.service, ".", one.job));
       if (found == documents.end()) {
         one.fault = WhyRefused({one.service, one.job}, results->front());
-        continue;
+      } else {
+        use(one, found->second->text);
       }
-      Findings none;
-      const Node parsed =
-          Reader(MemoryFiles({{"job.json", found->second->text}}), sources_, arena_, none)
-              .ReadDocuments("job.json", {.limits = kManifestLimits, .dialect = Dialect::kKubectl});
-      one.compiled = CleanCronJob(parsed.size() == 1 ? parsed.items()[0] : Node(), arena_);
     }
     return absl::OkStatus();
   }
@@ -225,12 +235,6 @@ class Importer {
         return absl::StrCat(one.message, " [", one.rule, "]");
     }
     return "it has a warning, and the tree's settings are strict";
-  }
-
-  void Compare(Candidate& one) {
-    if (!one.fault.empty()) return;
-    if (const std::optional<std::string> path = FindDifference(one.compiled, one.cron_job, arena_))
-      one.fault = *path + " would differ";
   }
 
   const Inputs inputs_;

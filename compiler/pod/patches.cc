@@ -5,7 +5,7 @@
 #include "compiler/kube/manifest_shapes.h"
 #include "compiler/pod/patch_merge.h"
 #include "compiler/pod/pod.h"
-#include "compiler/soa/layers.h"
+#include "schema/base/flag_sources.h"
 #include "schema/base/text.h"
 #include "schema/shape/conform.h"
 
@@ -51,7 +51,7 @@ void CheckOverridesKept(const Node& own, const Node& patched, Findings& findings
     });
     CheckOverridesKept(item, twin != patched.items().end() ? *twin : Node(), findings);
   }
-  if (own.is_map() || own.is_list() || own == patched || !IsOverride(own.origin())) return;
+  if (own.is_map() || own.is_list() || own == patched || !IsFromWith(own.origin())) return;
   findings.Report(Rule::kConflictingKeys, own.origin(), "a pod patch replaces this value")
       .Related(patched.origin(), "the patch")
       .Help("override the patch itself, under pod.spec, or take the value out of it");

@@ -8,7 +8,7 @@
 #include "compiler/report/location.h"
 #include "compiler/report/secrets.h"
 #include "compiler/report/subjects.h"
-#include "compiler/soa/layers.h"
+#include "schema/base/flag_sources.h"
 #include "schema/base/hash.h"
 #include "schema/base/parallel.h"
 
@@ -55,7 +55,7 @@ bool Triage::Checked(Rule rule) const {
 std::optional<Severity> Triage::ChosenSeverity(const Finding& finding) const {
   if (std::ranges::count(policy_.warn, finding.rule) > 0) return Severity::kWarning;
   // What was asked for this one run is not to be dropped, whatever PaaSTA does with such a key.
-  if ((finding.loses || finding.rule == Rule::kIgnoredKey) && IsOverride(finding.place.origin))
+  if ((finding.loses || finding.rule == Rule::kIgnoredKey) && IsFromWith(finding.place.origin))
     return Severity::kError;
   if (finding.loses && policy_.own_output && !settings_.severities.contains(finding.rule))
     return Severity::kError;

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "compiler/soa/config.h"
+#include "schema/base/flag_sources.h"
 #include "schema/kube/quantity.h"
 
 namespace tronc {
@@ -104,7 +105,7 @@ Node WithSizesInResources(Node action, Arena& arena) {
   constexpr std::array<string_view, 3> kResources = {"cpu", "memory", "ephemeral-storage"};
   for (size_t i = 0; i < kSizeKeys.size(); ++i) {
     const Node size = action[kSizeKeys[i]];
-    if (!size.is_number() || !IsOverride(size.origin())) continue;
+    if (!size.is_number() || !IsFromWith(size.origin())) continue;
     const Node amount = arena.Text(PlainDecimal(size), i == 0 ? "" : "Mi").At(size.origin());
     const Node amounts = arena.Map({{kResources[i], amount}});
     const Node resources = OverlayValue(

@@ -9,12 +9,6 @@ namespace tronc {
 // The jobs of `over` laid over those of `under`, key by key. A list is replaced, and null removes.
 Node OverlayJobs(const Node& under, const Node& over, Arena& arena);
 
-// The name of an override's source file is this and its key.
-inline constexpr string_view kWithPrefix = "--with ";
-inline bool IsOverride(Origin origin) {
-  return origin && origin.file->path().starts_with(std::string(kWithPrefix));
-}
-
 // The action with `--with` over it, in either profile. A size goes into its `resources`, if it has
 // them.
 Node OverrideAction(const Node& action, const Node& overrides, Arena& arena);

@@ -22,7 +22,7 @@ def addons(tronc, cluster, repository):
     settings = json.dumps({"node_agents": {"image": "registry.example.com/agent:1"}})
     result = tronc(
         *("pools", "render", "--system-config", repository / "examples/system"),
-        *("--nodes", "nodes.json", "--set", f"addons={settings}"),
+        *("--state", "nodes.json", "--set", f"addons={settings}"),
     )
     assert result.returncode == 0, result.stderr
     rendered = filter(None, yaml.safe_load_all(result.stdout))
@@ -43,7 +43,7 @@ def test_the_api_server_accepts_every_built_in_kind(tronc, cluster, addons):
 
 
 def test_each_daemonset_gets_pods_on_the_predicted_nodes(tronc, cluster, addons, controllers):
-    result = tronc("check", "addons.yaml", "--nodes", "nodes.json", "--format", "json")
+    result = tronc("check", "addons.yaml", "--state", "nodes.json", "--format", "json")
     assert result.returncode == 0, result.stdout + result.stderr
     checked = json.loads(result.stdout)["objects"]
     predicted = {one["name"]: sorted(one["nodes"]) for one in checked if one["kind"] == "DaemonSet"}

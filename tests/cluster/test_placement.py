@@ -36,7 +36,7 @@ def create(tronc, arguments=""):
 
 
 def explain(tronc, selector):
-    result = tronc("explain", "-d", "soa", "--nodes", "nodes.json", "--format", "json", selector)
+    result = tronc("explain", "-d", "soa", "--state", "nodes.json", "--format", "json", selector)
     assert result.stdout, result.stderr
     return {action["id"]: action for action in json.loads(result.stdout)["actions"]}
 
@@ -136,6 +136,6 @@ def test_an_impossible_pod_stays_pending(tronc, cluster, action):
 
     prediction = explain(tronc, "billing")["billing.trial.run"]
     assert (prediction["verdict"], prediction["nodes"]) == ("impossible", [])
-    result = tronc("validate", "-d", "soa", "--nodes", "nodes.json")
+    result = tronc("validate", "-d", "soa", "--state", "nodes.json")
     assert result.returncode == 1
     assert "unschedulable" in result.stdout + result.stderr

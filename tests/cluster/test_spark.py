@@ -94,7 +94,7 @@ def test_an_executor_is_as_explained_and_binds_to_a_tainted_node(tronc, cluster,
         cluster.wait_for(lambda: check() or cluster.items("pods", *selector), "an executor", 120)
     (executor,) = cluster.scheduled_pods(1, *selector)
 
-    answer = tronc("explain", "-d", "soa", "--nodes", "nodes.json", "--format", "json", ACTION)
+    answer = tronc("explain", "-d", "soa", "--state", "nodes.json", "--format", "json", ACTION)
     foreseen = json.loads(answer.stdout)["actions"][0]["executors"]
     spec = executor["spec"]
     resources = spec["containers"][0]["resources"]

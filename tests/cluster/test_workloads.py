@@ -27,7 +27,7 @@ def test_the_pod_of_a_job_is_bound_to_a_predicted_node(tronc, cluster, controlle
     cluster.create(manifest)
     (pod,) = cluster.scheduled_pods(1)
 
-    nodes = ["--nodes", examples / "nodes.yaml"]
+    nodes = ["--state", examples / "nodes.yaml"]
     result = tronc("explain", "-d", examples / "soa", *nodes, "--format", "json", action)
     (prediction,) = json.loads(result.stdout)["actions"]
     assert action_id(pod) == action

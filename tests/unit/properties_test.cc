@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "tools/render/diff_reports.h"
 
 namespace tronc {
 namespace {
@@ -150,6 +151,64 @@ TEST(AnyTree, ShowsItsNewFaultsThroughTheChangedFile) {
     const auto [path, text] = *rc::gen::elementOf(others);
     return FindMissedFault(tree, path, text) + FindMissedFault(tree, path, std::nullopt);
   });
+}
+
+// Counts the readings of the services' tron files, which is how often one is built.
+class CountedFiles : public MemoryFiles {
+ public:
+  using MemoryFiles::MemoryFiles;
+
+  absl::StatusOr<std::string> Read(const std::string& path, size_t limit) const override {
+    builds += path.ends_with("/tron-prod.yaml") ? 1 : 0;
+    return MemoryFiles::Read(path, limit);
+  }
+  bool Holds(const std::string& path, const std::string& text) const override {
+    return MemoryFiles::Read(path, text.size()).value_or(text + "?") == text;
+  }
+
+  mutable size_t builds = 0;
+};
+
+std::string DescribeDiff(const std::shared_ptr<CountedFiles>& before, const TreeFiles& after,
+                         bool shares) {
+  const Comparison comparison =
+      Compare(ProjectState({.soa_dir = "soa", .threads = 1}, before), ProjectState(TreeOf(after)),
+              {.all_clusters = true, .two_revisions = shares});
+  if (!comparison.diff.ok()) return comparison.diff.status().ToString();
+  const DiffSummary summary = Summarize(*comparison.diff);
+  const DiffReport report{*comparison.diff, summary, "", /*verbose=*/true};
+  return absl::StrCat(comparison.passed, DiffJson(report), DiffText(report, {}));
+}
+
+// One file is edited, removed, given a name that is not read, or added.
+TreeFiles WithOneChange(TreeFiles files) {
+  const auto [path, text] = *rc::gen::elementOf(TreeMaker(2).Make());
+  const std::string change = AnyText({"edit", "edit", "remove", "rename", "add"});
+  if (change == "remove" || change == "rename") files.erase(path);
+  if (change == "edit") files[path] = text;
+  if (change == "rename") files[absl::StrReplaceAll(path, {{".yaml", ".yml"}})] = text;
+  if (change == "add")
+    files[AnyText({"soa/ads/tron-dev.yaml", "soa/new/tron-prod.yaml", "soa/ads/smartstack.yaml",
+                   "soa/_shared/secrets/key.json"})] = text;
+  return files;
+}
+
+TEST(AnyTree, DiffersFromItsLastRevisionAsTwoWholeBuildsDo) {
+  size_t builds_saved = 0;
+  ExpectOfTrees([&] {
+    const TreeFiles tree = TreeMaker(6).Make();
+    for (int change = 0; change < 8; ++change) {
+      std::array revisions = {tree, WithOneChange(tree)};
+      if (*rc::gen::arbitrary<bool>()) std::swap(revisions[0], revisions[1]);
+      const auto whole = std::make_shared<CountedFiles>(revisions[0]);
+      const auto shared = std::make_shared<CountedFiles>(revisions[0]);
+      RC_ASSERT(DescribeDiff(shared, revisions[1], true) ==
+                DescribeDiff(whole, revisions[1], false));
+      builds_saved += whole->builds - std::min(whole->builds, shared->builds);
+    }
+    return "";
+  });
+  EXPECT_GT(builds_saved, 0);
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "schema/base/flag_sources.h"
 #include "schema/base/rule.h"
 #include "schema/base/text.h"
-#include "system_config/load.h"
 #include "tools/render/diagnostics.h"
 
 namespace tronc {
@@ -34,7 +34,7 @@ std::string GithubReport(const DiagnosticReport& report) {
     // GitHub annotates ten of each level, and logs the rest without their file and line.
     constexpr int kMostAnnotations = 10;
     const bool only_logged = ++counts[diagnostic.severity] > kMostAnnotations;
-    if (IsOverrideSource(place.file)) {
+    if (IsFromSet(place.file)) {
       message = absl::StrCat(Printable(place.file), ": ", message);
     } else if (!place.file.empty()) {
       absl::StrAppend(&out, "file=", EscapeProperty(place.file), ",line=", place.line,

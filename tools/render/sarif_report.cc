@@ -6,10 +6,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "schema/base/flag_sources.h"
 #include "schema/base/rule.h"
 #include "schema/base/text.h"
 #include "schema/io/writer.h"
-#include "system_config/load.h"
 #include "tools/render/diagnostics.h"
 #include "tools/render/json_values.h"
 #include "tools/render/rule_pages.h"
@@ -37,7 +37,7 @@ Node SarifMessage(string_view text, Arena& arena) {
 }
 
 // Code scanning refuses a whole upload if one result has no file.
-bool HasFile(const Location& place) { return !place.file.empty() && !IsOverrideSource(place.file); }
+bool HasFile(const Location& place) { return !place.file.empty() && !IsFromSet(place.file); }
 
 Node SarifLocation(const Location& place, Arena& arena) {
   const Node file = arena.Map({{"uri", arena.Text(FileUri(place.file))}});

@@ -138,7 +138,7 @@ def test_markdown_keeps_text_as_text_and_fits_a_comment(diff):
 def test_losing_nodes_is_a_regression(tronc, repository):
     path = repository / "examples/nodes.yaml"
     rest = [node for node in yaml.safe_load(path.read_text())["items"] if node["metadata"]["labels"]["yelp.com/pool"] != "gpu" or "g5.xlarge" in str(node)]
-    flags = ["-d", repository / "examples/soa", "--nodes", path, "--to-nodes", "-", "--format", "json"]
+    flags = ["-d", repository / "examples/soa", "--state", path, "--to-state", "-", "--format", "json"]
     action = only_action(tronc("diff", *flags, stdin=json.dumps({"kind": "List", "items": rest})))
     assert (action["id"], action["regression"]) == ("recommender.train_ranker.train", True)
 

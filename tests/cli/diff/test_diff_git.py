@@ -191,5 +191,13 @@ def test_missing_object_is_trouble(tronc, path):
     commit(tronc)
     name = tronc.run(["git", "rev-parse", f"HEAD:{path}"]).stdout.strip()
     (tronc.directory / ".git/objects" / name[:2] / name[2:]).unlink()
+    assert diff(tronc).returncode == 0, "the work tree has the same text"
+    tronc.write({path: (tronc.directory / path).read_text() + "\n"})
     result = diff(tronc, "--fail-on", "regression")
     assert (result.returncode, result.stdout) == (2, "")
+
+
+def test_a_change_that_the_index_hides_is_still_a_change(tronc):
+    git(tronc, "update-index", "--assume-unchanged", "soa/ads/tron-prod.yaml")
+    tronc.write({"soa/ads/tron-prod.yaml": job(mem=100)})
+    assert statuses(tronc) == {"ads.job.run": "changed"}

@@ -27,7 +27,7 @@ CASES = {
 def test_a_new_peak_is_shown_and_fails_only_under_strict(tronc, before, after, is_new):
     write_side(tronc, "old", *before)
     write_side(tronc, "new", *after)
-    diff = ["diff", "-d", "old", "--nodes", "old.json", "--to-soa-dir", "new", "--to-nodes", "new.json", "--fail-on", "regression"]
+    diff = ["diff", "-d", "old", "--state", "old.json", "--to-soa-dir", "new", "--to-state", "new.json", "--fail-on", "regression"]
     result = tronc(*diff, "--format", "json")
     assert [one["rule"] for one in json.loads(result.stdout)["causes"]] == ["over-capacity"] * is_new
     assert (result.returncode, tronc(*diff, "--strict").returncode) == (0, int(is_new))

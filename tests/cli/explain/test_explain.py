@@ -54,7 +54,7 @@ def explain(tronc, keys, pool, inventory, *flags):
     action = {"command": "x", "pool": "p", **keys}
     tronc.write({"ads/tron-prod.yaml": json.dumps({"job": {"schedule": "daily", "actions": {"run": action}}})})
     flags += ("--set", "node_pools=" + json.dumps({"p": pool})) if pool else ()
-    flags += ("--nodes", "-") if inventory else ()
+    flags += ("--state", "-") if inventory else ()
     return tronc("explain", "ads", *flags, stdin=json.dumps({"kind": "List", "items": inventory})).stdout
 
 

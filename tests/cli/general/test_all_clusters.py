@@ -188,10 +188,10 @@ def test_snapshots_by_cluster_and_one_pipe_for_all(tronc):
         return json.dumps({"apiVersion": "v1", "kind": "Node", "metadata": {"name": pool}, "status": status})
 
     tronc.write({"nodes/eu.json": node("a")})
-    result = tronc("validate", "-d", "soa", "--nodes", "nodes/{cluster}.json")
+    result = tronc("validate", "-d", "soa", "--state", "nodes/{cluster}.json")
     assert result.returncode != 0 and "nodes/prod.json" in result.stdout + result.stderr
-    piped = tronc("validate", "-d", "soa", "--nodes", "-", stdin=node("a"))
-    assert piped.stdout == tronc("validate", "-d", "soa", "--nodes", "nodes/eu.json").stdout.replace("nodes/eu.json", "<stdin>")
+    piped = tronc("validate", "-d", "soa", "--state", "-", stdin=node("a"))
+    assert piped.stdout == tronc("validate", "-d", "soa", "--state", "nodes/eu.json").stdout.replace("nodes/eu.json", "<stdin>")
 
 
 def test_runs_need_a_run_in_only_one_cluster(tronc):

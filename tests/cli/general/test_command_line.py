@@ -69,7 +69,7 @@ def test_colour_needs_a_terminal_and_no_no_color(tronc):
 
 def test_a_slow_run_shows_progress(tronc):
     tronc.write({f"s{i}/tron-prod.yaml": JOB for i in range(3)})
-    process, terminal = on_terminal(tronc, "validate", "--nodes", "-", "-j", "1")
+    process, terminal = on_terminal(tronc, "validate", "--state", "-", "-j", "1")
     # More than a pipe holds, so tronc has started by the time this returns. Then it waits for the rest.
     process.stdin.write(b"#" * 200_000 + b"\n")
     process.stdin.flush()

@@ -108,5 +108,5 @@ def test_audit_sees_a_node_pool_without_nodes(tronc, repository):
     pod = {"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
     spec = {"selector": {"matchLabels": {"a": "b"}}, "template": pod}
     daemon = {"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": "a"}, "spec": spec}
-    done = tronc("pools", "audit", "-", "--nodes", repository / "examples/nodepools.yaml", stdin=json.dumps(daemon))
+    done = tronc("pools", "audit", "-", "--state", repository / "examples/nodepools.yaml", stdin=json.dumps(daemon))
     assert done.returncode == 1 and 'cannot run on the NodePool "gpu"' in done.stdout

@@ -24,7 +24,7 @@ def tree(tronc):
         ("explain ''", "SELECTOR"),
         ("check ''", "FILE"),
         ("diff --base ''", "--base"),
-        ("pools list --nodes ''", "--nodes"),
+        ("pools list --state ''", "--state"),
     ],
 )
 def test_empty_values(tronc, command, name):

@@ -121,7 +121,7 @@ def test_manifests(tronc, kind, image, selector, expected):
     manifest = {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": "a"}, "spec": {"selector": {"matchLabels": {"a": "b"}}, "template": template}}
     nodes = [node("linux", "amd64"), node("linux", "arm64"), node("windows", "amd64")]
     tronc.write({"m.yaml": yaml.safe_dump(manifest), "nodes.yaml": yaml.safe_dump_all(nodes)})
-    result = report(tronc, "check", "m.yaml", "--nodes", "nodes.yaml")
+    result = report(tronc, "check", "m.yaml", "--state", "nodes.yaml")
     assert found(result) == expected and len(result["diagnostics"]) == len(expected)
 
 

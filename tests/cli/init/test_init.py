@@ -44,9 +44,9 @@ def listing(items):
 
 def init(tronc, *items):
     """Returns the system config, which must be clean with and without the input."""
-    result = tronc("init", "--nodes", "-", stdin=listing(items))
+    result = tronc("init", "--state", "-", stdin=listing(items))
     assert result.returncode == 0, result.stderr
-    for nodes in ([], ["--nodes", "-"]):
+    for nodes in ([], ["--state", "-"]):
         check = tronc("validate", "--strict", "--emit", "cronjob", *nodes, stdin=listing(items))
         assert check.returncode == 0, check.stdout
     return yaml.safe_load((tronc.directory / "system.yaml").read_text())
@@ -97,7 +97,7 @@ def test_nothing_is_written_if_a_file_is_there(tronc, name, link):
     [("", 2), ("{", 1), (listing([node("a\nb: c")]), 1), (listing([node("a", taints=["b c"])]), 1)],
 )
 def test_a_bad_inventory_writes_nothing(tronc, text, status):
-    result = tronc("init", "--nodes", "-", stdin=text)
+    result = tronc("init", "--state", "-", stdin=text)
     assert (result.returncode, result.stdout, list(tronc.directory.iterdir())) == (status, "", [])
     assert "error" in result.stderr
 
@@ -173,7 +173,7 @@ def test_one_type_may_have_other_devices_in_each_pool(tronc):
 
 
 def test_nodes_without_a_known_label_are_noted(tronc):
-    result = tronc("init", "--nodes", "-", stdin=listing([node("a", label="team")]))
+    result = tronc("init", "--state", "-", stdin=listing([node("a", label="team")]))
     assert (result.returncode, "describe your pools" in result.stderr) == (0, True)
     assert verdict(tronc, cpus=64) == "impossible"
 

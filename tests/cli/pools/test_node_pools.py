@@ -21,7 +21,7 @@ def node_pool(allows=None, pool="p", disruption=None, **spec):
 def run(tronc, command, objects, pool=None, **options):
     (tronc.directory / "nodes.json").write_text(json.dumps({"kind": "List", "items": objects}))
     (tronc.directory / "system.json").write_text(json.dumps({"node_pools": {} if pool is None else {"p": pool}}))
-    return tronc(*command.split(), "--nodes", "nodes.json", "--system-config", "system.json", **options)
+    return tronc(*command.split(), "--state", "nodes.json", "--system-config", "system.json", **options)
 
 
 def rules(result):
@@ -127,7 +127,7 @@ def test_list(tronc):
     (["g", "inf"], "gpus", 0), (["g", "inf"], "neuron_devices", 0), (["m"], "gpus", 1), (["g"], "neuron_devices", 1),
 ])
 def test_a_pool_from_init_has_the_devices_of_its_node_pool(tronc, categories, key, status):
-    assert tronc("init", "--nodes", "-", stdin=json.dumps(node_pool({CATEGORY: categories}))).returncode == 0
+    assert tronc("init", "--state", "-", stdin=json.dumps(node_pool({CATEGORY: categories}))).returncode == 0
     path = next(tronc.directory.glob("*/tron-*.yaml"))
     action = {"command": "work", "image": "i:1", "pool": "maker", key: 1}
     path.write_text(json.dumps({"train": {"schedule": "cron 0 4 * * *", "actions": {"run": action}}}))

@@ -42,7 +42,7 @@ def site(tronc, pools=POOLS, nodes=(), **addons):
     """Writes a system config and any nodes, and returns the flags that name them."""
     tronc.write({"system.json": json.dumps({"node_pools": pools, "addons": addons}),
                  "nodes.json": json.dumps({"apiVersion": "v1", "kind": "List", "items": list(nodes)})})
-    return ["--system-config", "system.json", *(["--nodes", "nodes.json"] if nodes else [])]
+    return ["--system-config", "system.json", *(["--state", "nodes.json"] if nodes else [])]
 
 
 def output(result):
@@ -91,7 +91,7 @@ def tolerated(one):
 def reach(tronc, objects):
     """The sorted names of each DaemonSet's nodes, according to `tronc check`."""
     tronc.write({"rendered.json": json.dumps({"apiVersion": "v1", "kind": "List", "items": of_kind(objects)})})
-    report = json.loads(output(tronc("check", "rendered.json", "--nodes", "nodes.json", "--format", "json")))
+    report = json.loads(output(tronc("check", "rendered.json", "--state", "nodes.json", "--format", "json")))
     return sorted(sorted(one["nodes"]) for one in report["objects"])
 
 
@@ -122,7 +122,7 @@ def rules(found):
 @pytest.fixture
 def examples(repository):
     root = repository / "examples"
-    return ["-d", root / "soa", "--system-config", root / "system", "--nodes", root / "nodes.yaml",
+    return ["-d", root / "soa", "--system-config", root / "system", "--state", root / "nodes.yaml",
             "--set", "addons=" + json.dumps({"node_agents": {"image": AGENT}})]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 MANUAL = (Path(__file__).resolve().parents[3] / "docs/rules.md").read_text()
 PAGES = dict(re.findall(r"^## (\S+)\n\n(.*?)(?=^## |\Z)", MANUAL, re.M | re.S))
-INPUT_FLAGS = {"system.yaml": "--system-config", "nodes.yaml": "--nodes", "images.json": "--images"}
+INPUT_FLAGS = {"system.yaml": "--system-config", "nodes.yaml": "--state", "images.json": "--images"}
 
 
 def read_example(text: str) -> tuple[dict[str, str], str | None]:

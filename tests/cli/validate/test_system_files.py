@@ -72,7 +72,7 @@ def verdict(tronc, *files):
     spec = {"nodeSelector": {"yelp.com/pool": "default"}, "containers": [{"name": "a", "image": "i:1"}]}
     tronc.write({"pod.json": json.dumps({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}, "spec": spec})})
     tronc.write({f"{n}.json": json.dumps({"kind": "List", "items": items}) for n, items in enumerate(files)})
-    report = json.loads(tronc("check", "pod.json", "--format", "json", *(f"--nodes={n}.json" for n in range(len(files)))).stdout)
+    report = json.loads(tronc("check", "pod.json", "--format", "json", *(f"--state={n}.json" for n in range(len(files)))).stdout)
     return report["objects"][0]["verdict"], [one["rule"] for one in report["diagnostics"]]
 
 

@@ -5,10 +5,19 @@
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
+#include "tools/host/git.h"
 #include "tools/host/process.h"
 
 namespace tronc {
 namespace {
+
+TEST(GitBlobs, AreKnownByEitherHash) {
+  for (const char* id : {"ce013625030ba8dba906f756967f9e9ca394464a",
+                         "2cf8d83d9ee29543b34a87727421fdecb7e3f3a183d337639025de576db9ebb4"}) {
+    EXPECT_TRUE(IsBlobOf(id, "hello\n")) << id;
+    EXPECT_FALSE(IsBlobOf(id, "hello")) << id;
+  }
+}
 
 TEST(RevisionFiles, JudgesLinksAsTheDiskDoes) {
   std::string top = testing::TempDir() + "tronc-XXXXXX";

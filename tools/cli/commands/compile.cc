@@ -94,11 +94,10 @@ absl::Status CheckAllClusters(const CompileFlags& flags) {
       "such as 'deploy/{cluster}'");
 }
 
-// Takes their diagnostics.
-void PrintMessages(std::span<Result> results, bool all_clusters) {
+void PrintMessages(std::span<const Result> results, bool all_clusters) {
   std::vector<Report> reports;
-  for (Result& result : results)
-    reports.push_back({std::move(result.diagnostics), result.strict, result.summary});
+  for (const Result& result : results)
+    reports.push_back({result.diagnostics, result.strict, result.summary});
   Report report = MergeReports(std::move(reports));
   if (Messages* held = HeldMessages()) {
     held->diagnostics = std::move(report.diagnostics);
@@ -126,7 +125,7 @@ Exit RunCompile(CompileFlags flags) {
   SkipCleanup();
   const auto lasting = MakeLasting<absl::StatusOr<std::vector<Result>>>(
       Compile(project, *options, all ? Clusters::kAll : Clusters::kOne));
-  absl::StatusOr<std::vector<Result>>& results = *lasting;
+  const absl::StatusOr<std::vector<Result>>& results = *lasting;
   if (!results.ok()) return Trouble(results.status());
   PrintMessages(*results, all);
   if (!flags.out.path.empty()) return WriteFiles(flags.out, *results, texts, *options);

@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "compiler/workspace/discovery.h"
 #include "schema/base/text.h"
+#include "tools/cli/command.h"
 #include "tools/host/file_batch.h"
 #include "tools/render/diagnostics.h"
 

@@ -1,6 +1,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "tools/cli/command.h"
 #include "tools/host/console.h"
 #include "tronc/tronc.h"
 

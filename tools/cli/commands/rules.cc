@@ -2,6 +2,7 @@
 #include "absl/strings/str_split.h"
 #include "schema/base/rule.h"
 #include "schema/base/text.h"
+#include "tools/cli/command.h"
 #include "tools/host/console.h"
 #include "tools/render/rule_pages.h"
 

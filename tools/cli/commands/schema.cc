@@ -2,6 +2,7 @@
 #include "compiler/soa/config.h"
 #include "schema/shape/describe.h"
 #include "system_config/system_config.h"
+#include "tools/cli/command.h"
 #include "tools/host/console.h"
 
 namespace tronc {
