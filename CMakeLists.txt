@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tronc VERSION 0.2.0 LANGUAGES CXX
+project(tronc VERSION 0.3.0 LANGUAGES CXX
   DESCRIPTION "Compiles Tron and PaaSTA job configs to Kubernetes pods")
 
 option(TRONC_PROGRAM "Build the program, which needs more libraries" ${PROJECT_IS_TOP_LEVEL})

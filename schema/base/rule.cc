@@ -15,7 +15,9 @@ constexpr std::optional<Severity> kOff;
 
 constexpr std::array kRules = {
 #define TRONC_RULE(name, id, severity, stage) RuleInfo{Rule::name, id, severity, Stage::stage},
+#define TRONC_TASK(title)
 #include "schema/base/rules.def"
+#undef TRONC_TASK
 #undef TRONC_RULE
 };
 

@@ -45,7 +45,9 @@ class Stages {
 
 enum class Rule : uint8_t {
 #define TRONC_RULE(name, id, severity, stage) name,
+#define TRONC_TASK(title)
 #include "schema/base/rules.def"
+#undef TRONC_TASK
 #undef TRONC_RULE
 };
 

@@ -51,7 +51,7 @@ def test_example_reports_the_same_fault_as_the_program(example, repository, tron
     assert f"{severity}[{rule}]: {message}\n  --> {file}:{line}:" in expected.stdout + expected.stderr
 
 
-@pytest.mark.parametrize("wanted, found", [("0.1", True), ("0.2", True), ("999", False)])
+@pytest.mark.parametrize("wanted, found", [("0.1", True), ("0.3", True), ("999", False)])
 def test_package_serves_projects_that_ask_for_an_earlier_version(wanted, found, prefix, tronc):
     tronc.write({"CMakeLists.txt": f"project(user CXX)\nfind_package(tronc {wanted} REQUIRED)\n"})
     result = tronc.run(["cmake", "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}"])

@@ -180,17 +180,20 @@ std::string DescribeDiff(const std::shared_ptr<CountedFiles>& before, const Tree
   return absl::StrCat(comparison.passed, DiffJson(report), DiffText(report, {}));
 }
 
-// One file is edited, removed, given a name that is not read, or added.
-TreeFiles WithOneChange(TreeFiles files) {
+// Two revisions. In one a file is edited, removed or added, perhaps under a name that is not read.
+std::array<TreeFiles, 2> WithOneChange(TreeFiles files) {
   const auto [path, text] = *rc::gen::elementOf(TreeMaker(2).Make());
-  const std::string change = AnyText({"edit", "edit", "remove", "rename", "add"});
-  if (change == "remove" || change == "rename") files.erase(path);
-  if (change == "edit") files[path] = text;
-  if (change == "rename") files[absl::StrReplaceAll(path, {{".yaml", ".yml"}})] = text;
+  const std::string change = AnyText({"edit", "edit", "remove", "misname", "add"});
+  if (change == "misname") files.erase(path);
+  TreeFiles other = files;
+  if (change == "edit") other[path] = text;
+  if (change == "remove") other.erase(path);
+  if (change == "misname") other[absl::StrReplaceAll(path, {{".yaml", ".yml"}})] = text;
   if (change == "add")
-    files[AnyText({"soa/ads/tron-dev.yaml", "soa/new/tron-prod.yaml", "soa/ads/smartstack.yaml",
+    other[AnyText({"soa/ads/tron-dev.yaml", "soa/new/tron-prod.yaml", "soa/ads/smartstack.yaml",
                    "soa/_shared/secrets/key.json"})] = text;
-  return files;
+  if (*rc::gen::arbitrary<bool>()) files.swap(other);
+  return {files, other};
 }
 
 TEST(AnyTree, DiffersFromItsLastRevisionAsTwoWholeBuildsDo) {
@@ -198,8 +201,7 @@ TEST(AnyTree, DiffersFromItsLastRevisionAsTwoWholeBuildsDo) {
   ExpectOfTrees([&] {
     const TreeFiles tree = TreeMaker(6).Make();
     for (int change = 0; change < 8; ++change) {
-      std::array revisions = {tree, WithOneChange(tree)};
-      if (*rc::gen::arbitrary<bool>()) std::swap(revisions[0], revisions[1]);
+      const std::array revisions = WithOneChange(tree);
       const auto whole = std::make_shared<CountedFiles>(revisions[0]);
       const auto shared = std::make_shared<CountedFiles>(revisions[0]);
       RC_ASSERT(DescribeDiff(shared, revisions[1], true) ==

@@ -41,6 +41,7 @@ struct Command {
   std::vector<Flag> flags;
   std::function<Exit()> run;  // Owns what the flags point at.
   std::vector<Command> subcommands;
+  string_view task;  // Its heading in the program's help.
 };
 
 std::vector<Command> AllCommands();

@@ -13,7 +13,8 @@ namespace tronc {
 namespace {
 
 constexpr const char* kFooter =
-    "Example:\n  tronc validate -d soa-configs\n\n`tronc COMMAND --help` describes a command.";
+    "Examples:\n  helm template . | tronc check -\n  tronc validate -d soa-configs\n\n`tronc "
+    "COMMAND --help` describes a command.";
 
 CLI::Validator OneOfChoices(const std::vector<std::string>& choices) {
   const auto check = [choices](const std::string& value) -> std::string {
@@ -51,6 +52,7 @@ void AddCommands(const std::vector<Command>& commands, std::span<const char* con
   parent.require_subcommand(0, 1);
   for (const Command& command : commands) {
     CLI::App& app = *parent.add_subcommand(std::string(command.name), std::string(command.summary));
+    if (!command.task.empty()) app.group(std::string(command.task));
     if (std::ranges::count(words, command.name) == 0) continue;
     app.footer("Example:\n  " + absl::StrReplaceAll(command.example, {{"\n", "\n  "}}));
     for (const Flag& flag : command.flags) AddFlag(flag, app);
@@ -125,9 +127,17 @@ Exit Dispatch(const Command& command, const CLI::App& app, const std::string& pa
 }  // namespace
 
 std::vector<Command> AllCommands() {
-  return {InitCommand(),  ImportCommand(), CompileCommand(), ValidateCommand(),   ExplainCommand(),
-          CheckCommand(), DiffCommand(),   ImagesCommand(),  DepsCommand(),       ScheduleCommand(),
-          PoolsCommand(), SchemaCommand(), RulesCommand(),   CompletionCommand(), ManualCommand()};
+  std::vector<Command> all;
+  const auto add = [&](string_view task, auto... commands) {
+    ((all.emplace_back(std::move(commands)).task = task), ...);
+  };
+  add("Start a tree", InitCommand(), ImportCommand());
+  add("Check before it runs", CheckCommand(), ValidateCommand(), DiffCommand());
+  add("Run jobs", CompileCommand());
+  add("See where and when they run", ExplainCommand(), ScheduleCommand(), DepsCommand());
+  add("Describe the cluster", PoolsCommand(), ImagesCommand());
+  add("Look up and set up", RulesCommand(), SchemaCommand(), CompletionCommand(), ManualCommand());
+  return all;
 }
 
 Exit RunCommandLine(int argc, const char* const* argv) {

@@ -56,7 +56,9 @@ def fired(result) -> set[str]:
 
 
 def test_every_rule_has_a_page(tronc):
-    listed = [line.split()[0] for line in tronc("rules").stdout.splitlines()]
+    groups = [group.splitlines() for group in tronc("rules").stdout.split("\n\n")]
+    assert len(groups) > 1 and all(title.endswith(":") and rules for title, *rules in groups)
+    listed = [line.split()[0] for _, *rules in groups for line in rules]
     assert sorted(listed) == sorted(re.findall(r"^## (.*)", MANUAL, re.M))
 
 

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "schema/base/rule.h"
@@ -8,6 +10,26 @@
 
 namespace tronc {
 namespace {
+
+// Each task's title, and then the ids of its rules.
+constexpr auto kRuleList = std::to_array<string_view>({
+#define TRONC_TASK(title) title,
+#define TRONC_RULE(name, id, severity, stage) id,
+#include "schema/base/rules.def"
+#undef TRONC_RULE
+#undef TRONC_TASK
+});
+
+void ListRules(const Paint& paint) {
+  for (const string_view line : kRuleList) {
+    if (const RuleInfo* rule = FindRule(line)) {
+      Print(absl::StrFormat("  %-25s %-8s %s\n", line, SeverityName(rule->severity),
+                            RuleSummary(line)));
+    } else {
+      Print(absl::StrFormat("%s%s:\n", line == kRuleList[0] ? "" : "\n", paint.Bold(line)));
+    }
+  }
+}
 
 // Markdown reads well on a terminal once its fences have become indentation.
 void PrintPage(const RuleInfo& rule, const Paint& paint) {
@@ -30,10 +52,7 @@ Exit ShowRules(const std::string& id) {
     return Exit::kSuccess;
   }
   if (!id.empty()) return Trouble("unknown rule " + Quote(id) + "; " + SuggestRule(id));
-  for (const RuleInfo& rule : AllRules()) {
-    Print(absl::StrFormat("%s %-8s %s\n", paint.Bold(absl::StrFormat("%-25s", rule.id)),
-                          SeverityName(rule.severity), RuleSummary(rule.id)));
-  }
+  ListRules(paint);
   return Exit::kSuccess;
 }
 
