@@ -64,8 +64,8 @@ def test_man_page_has_all_that_the_help_has(prefix, tronc):
     sections = dict(re.findall(r"^   tronc (.*)\n((?:\n| {4}.*\n)*)", result.stdout, re.M))
 
     def subcommands(path):
-        listing = tronc(*path, "--help").stdout.partition("Subcommands:\n")[2].partition("\n\n")[0]
-        for name in re.findall(r"^  (\w+)", listing, re.M):
+        listing = tronc(*path, "--help").stdout.partition("\nExample")[0]
+        for name in re.findall(r"^  ([a-z]+)  ", listing, re.M):
             yield " ".join([*path, name])
             yield from subcommands([*path, name])
 

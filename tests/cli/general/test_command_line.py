@@ -11,8 +11,8 @@ JOB = "job: {schedule: daily, actions: {run: {command: x, cpus: 0}}}\n"
 
 
 def subcommands(tronc, path):
-    listed = tronc(*path, "--help").stdout.partition("Subcommands:\n")[2].partition("\n\n")[0]
-    for name in re.findall(r"^  (\w+)", listed, re.M):
+    listed = tronc(*path, "--help").stdout.partition("\nExample")[0]
+    for name in re.findall(r"^  ([a-z]+)  ", listed, re.M):
         yield [*path, name]
         yield from subcommands(tronc, [*path, name])
 
