@@ -25,7 +25,7 @@ CRON_WORKFLOWS = {
 
 
 def test_the_cluster_keeps_only_what_the_tree_has(tronc, cluster, repository):
-    blocks = re.findall(r"```sh\n(.*?)```", (repository / "docs/out-dir.md").read_text(), flags=re.DOTALL)
+    blocks = re.findall(r"```sh\n(.*?)```", (repository / "docs/compile.md").read_text(), flags=re.DOTALL)
     (write,) = [block.strip() for block in blocks if "--all-clusters" in block]
     (apply,) = [block for block in blocks if block.startswith("kubectl apply")]
 

@@ -53,7 +53,7 @@ def manual(tronc, plane, repository):
     tronc.environment["PATH"] = os.pathsep.join([str(Path(program("kubectl")).parent), tronc.environment["PATH"]])
 
     def run(name):
-        (command,) = re.findall(rf"^kubectl get .* > {name}$", (repository / "docs/cluster.md").read_text(), re.M)
+        (command,) = re.findall(rf"^kubectl get .* > {name}$", (repository / "docs/placement.md").read_text(), re.M)
         result = tronc.shell(command)
         assert result.returncode == 0, result.stderr
         return (tronc.directory / name).read_text()

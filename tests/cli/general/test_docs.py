@@ -21,7 +21,7 @@ BLOCKS = [
 @pytest.mark.parametrize("block", BLOCKS)
 def test_shown_output_is_real(block, tronc, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
+    steps = re.findall(r"^\$ (.*<<'EOF'\n(?:.*\n)*?EOF|(?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
     script = "exec 2>&1\n" + "".join(f"echo '<step>'\n{command}\n" for command, _ in steps)
     outputs = tronc.shell(script).stdout.split("<step>\n")[1:]
     assert len(outputs) == len(steps)
@@ -46,3 +46,10 @@ def test_links_lead_somewhere(page):
 def test_the_readme_links_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"]({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_manual_stays_short():
+    """The README counts as a page. The references are for looking up, and do not."""
+    pages = [page for page in PAGES if page.name != "rules.md" and not page.name.endswith("-reference.md")]
+    assert len(pages) <= 18
+    assert sum(len(page.read_text().split()) for page in pages) <= 18_000

@@ -109,7 +109,7 @@ def instance(pod: dict) -> str | None:
 
 def last_runs(live) -> dict[tuple[str, str, str], float]:
     """The metric of the manual's alerts, by job, team and status."""
-    (name,) = set(re.findall(r"argo_workflows_\w+", (REPOSITORY / "docs/targets.md").read_text()))
+    (name,) = set(re.findall(r"argo_workflows_\w+", (REPOSITORY / "docs/compile.md").read_text()))
     found = {}
     for text, value in re.findall(rf"^{name}{{(.*)}} (\S+)$", live.argo.metrics() or "", flags=re.M):
         labels = dict(re.findall(r'(\w+)="([^"]*)"', text))

@@ -107,7 +107,8 @@ def test_the_examples_etl_runs_to_its_cleanup(live):
     live.cluster.add_node("default-us-west-2a", {"yelp.com/pool": "default", "topology.kubernetes.io/zone": "us-west-2a"})
     live.kubectl("create", "secret", "generic", "tron-secret-warehouse-orders-db-password", "--from-literal=orders-db-password=word")
     shutil.copytree(REPOSITORY / "examples", live.directory, dirs_exist_ok=True)
-    live.shell(f"cd soa\n{sh_blocks('targets.md')[0]}")
+    (apply,) = [block for block in sh_blocks("compile.md") if "--service-accounts" in block]
+    live.shell(f"cd soa\n{apply}")
 
     run = start(live, "warehouse.nightly_etl", datetime(2026, 3, 3, 12, tzinfo=UTC))
     assert ended(live, run) == "Succeeded"
@@ -129,8 +130,9 @@ def test_the_cutover_doubles_and_misses_no_run(live):
     write_jobs(live, {"report": hourly([in_tron, due], action), "other": hourly([due])})
     live.write({"soa/.tronc.ini": "[defaults]\nsystem-config = system.yaml\n", "soa/system.yaml": f"namespace: {live.namespace}\n"})
     live.stand_in("tronctl", 'echo "tronctl $*"')
-    variables = f"JOB=app.report LAST_SUCCESS={in_tron.isoformat()} EVENT=app.report.run.shortdate.{(due - DAY).date()}"
-    steps = sh_blocks("leaving-tron.md")
+    variables = f"JOB=app.report LAST_SUCCESS={in_tron.isoformat()} event=app.report.run.shortdate.{(due - DAY).date()}"
+    (publish,) = [block for block in sh_blocks("compile.md") if block.startswith("event=")]
+    steps = [*(block for block in sh_blocks("diff.md") if "$JOB" in block), publish.partition("\n")[2]]
     output = live.shell("\n".join(["cd soa", f"PATH={live.folders.programs}:$PATH {variables}", *steps]))
     assert output.startswith("tronctl disable app.report\n")
 

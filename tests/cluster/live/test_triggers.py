@@ -34,7 +34,7 @@ def events(live):
 
 
 def publish_by_hand(live, event):
-    (block,) = [block for block in sh_blocks("targets.md") if block.startswith("event=")]
+    (block,) = [block for block in sh_blocks("compile.md") if block.startswith("event=")]
     live.shell(re.sub("^event=.*", f"event={event}", block))
 
 
