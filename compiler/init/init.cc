@@ -185,7 +185,7 @@ absl::StatusOr<NewTree> PlanNewTree(const FileSystem& files,
 
   const bool with_snapshot = NeedsSnapshot(*snapshot, survey);
   tree.files = {{std::string(kSettingsFile),
-                 absl::StrCat(kSettingsText, with_snapshot ? "nodes = inventory.yaml\n" : "")},
+                 absl::StrCat(kSettingsText, with_snapshot ? "state = inventory.yaml\n" : "")},
                 {"system.yaml", SystemText(survey, with_snapshot, arena)},
                 {"system.schema.json", SystemSchemaText()},
                 {"tron.schema.json", TronSchemaText(kKubernetesProfile)}};
