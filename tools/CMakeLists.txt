@@ -2,7 +2,7 @@
 tronc_add_layer(tronc_cli . cli/main.cc)
 target_link_libraries(tronc_cli PUBLIC
   tronc::tronc Boost::filesystem Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json
-  utf8proc::utf8proc)
+  utf8::cpp utf8proc::utf8proc)
 # Boost.Process is slow to compile, so an edit to a neighbour should not compile it again.
 set_source_files_properties(host/process.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -27,7 +27,8 @@ OverridePath SplitOverrideKey(string_view rest) {
     const bool has_parts = is_free
                                ? path.keys.back() != "labels" && path.keys.back() != "annotations"
                                : outer->FindField(first) != nullptr;
-    const string_view key = path.keys.emplace_back(has_parts ? first : rest);
+    const bool has_room = path.keys.size() < kConfigLimits.depth;
+    const string_view key = path.keys.emplace_back(has_parts && has_room ? first : rest);
     const Field* field = is_free ? nullptr : outer->FindField(key);
     path.shape = field != nullptr ? &field->shape : is_free ? nullptr : outer->value.get();
     if (key.size() == rest.size()) return path;

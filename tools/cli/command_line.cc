@@ -1,3 +1,5 @@
+#include <utf8.h>
+
 #include <CLI/CLI.hpp>
 
 #include "absl/strings/match.h"
@@ -104,6 +106,12 @@ Exit RunCommand(const Command& command, const CLI::App& app) {
   for (const Flag& flag : command.flags) {
     const std::vector<std::string>& values = app.get_option(MainName(flag))->results();
     if (std::ranges::count(values, "") > 0) return RejectEmpty(MainName(flag));
+    // Such a value ends up in a pod, where its bytes would have to be changed.
+    const auto is_text = [](const std::string& value) {
+      return utf8::is_valid(value.begin(), value.end());
+    };
+    if (absl::StrContains(flag.value_name, '=') && !std::ranges::all_of(values, is_text))
+      return Trouble(absl::StrCat(MainName(flag), " is not UTF-8; convert it, as with iconv"));
     if (const std::string why = WhyIgnored(flag, values); !why.empty())
       return Trouble(absl::StrCat(MainName(flag), " ", why));
   }

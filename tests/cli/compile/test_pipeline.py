@@ -78,6 +78,7 @@ def test_notes_are_in_the_object(tronc):
         ("usage", ["--with", "mem=100", "--with", "mem=200"]),
         ("usage", ["--with", "image=a:1", "--image", "b:1"]),
         ("usage", ["--var", "nothing=1"]),
+        ("usage", ["--with", "env.MODE=caf\udce9"]),
         ("input", ["-d", "nowhere"]),
         ("input", ["--system-config", "nothing.json"]),
         ("input", ["--state", "nothing.json"]),
@@ -156,6 +157,10 @@ def test_an_override_is_not_lost_under_a_patch(tronc):
     tronc.write({"ads/tron-prod.yaml": JOB.replace("command: load,", f"command: load, {patch},")})
     assert faults(tronc, LOAD, "--with", "mem=900") == [("conflicting-keys", "--with mem")]
     assert container(tronc, "cpus=2")["resources"]["limits"]["cpu"] == "2"
+
+
+def test_a_key_of_any_depth_is_an_error_and_no_crash(tronc):
+    assert faults(tronc, LOAD, "--with", "pod.spec.securityContext" + ".a" * 60_000 + "=1")
 
 
 def test_a_secret_override_is_not_repeated(tronc):
