@@ -22,6 +22,15 @@ bool CountsBytes(string_view resource) {
          absl::StrContains(resource, kHugePagesPrefix);
 }
 
+constexpr Amount kGibibyte = Amount{1024} * 1000;
+
+// To a whole Mi or a tenth of a Gi, or to so many more digits.
+double RoundMebibytes(Amount amount, int more_digits) {
+  const double unit = amount < kGibibyte ? 1 : 1024;
+  const double scale = std::pow(10, more_digits + (amount < kGibibyte ? 0 : 1));
+  return std::round(static_cast<double>(amount) / 1000 / unit * scale) / scale * unit;
+}
+
 Amount AmountOf(string_view resource, Quantity quantity, int64_t count = 1) {
   constexpr double kMost = 1e12;  // Times the most runs of a forecast, it still fits.
   const double units = quantity.ToDouble() / (CountsBytes(resource) ? 1 << 20 : 1);
@@ -133,10 +142,17 @@ std::optional<Capacity> QuotaCapacity(const Supply& supply, const ClusterContext
 }  // namespace
 
 std::string DescribeLoad(string_view resource, Amount amount) {
-  const double units = static_cast<double>(amount) / 1000;
-  if (!CountsBytes(resource)) return absl::StrFormat("%.10g", units);
-  if (units < 1024) return absl::StrFormat("%.0fMi", units);
-  return absl::StrFormat("%.10gGi", std::round(units / 1024 * 10) / 10);
+  return DescribeLoad(resource, amount, amount);
+}
+
+std::string DescribeLoad(string_view resource, Amount amount, Amount other) {
+  if (!CountsBytes(resource)) return absl::StrFormat("%.10g", static_cast<double>(amount) / 1000);
+  int digits = 0;
+  while (amount != other && RoundMebibytes(amount, digits) == RoundMebibytes(other, digits))
+    ++digits;
+  const double mebibytes = RoundMebibytes(amount, digits);
+  if (amount < kGibibyte) return absl::StrFormat("%.15gMi", mebibytes);
+  return absl::StrFormat("%.15gGi", mebibytes / 1024);
 }
 
 void AddWorkloads(std::span<const CompiledJob> jobs, const ClusterContext& context,

@@ -17,6 +17,8 @@ using Amount = int64_t;
 
 // "12", or "1.5Gi".
 std::string DescribeLoad(string_view resource, Amount amount);
+// With as many digits as it takes to tell it from `other`: "42.31Gi" beside "42.26Gi".
+std::string DescribeLoad(string_view resource, Amount amount, Amount other);
 
 // A resource of a pool, or a line of a ResourceQuota.
 struct Supply {

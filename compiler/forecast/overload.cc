@@ -35,9 +35,10 @@ std::string DescribeExcess(const Demand& demand) {
                                                                               : "its limit is ";
   return absl::StrCat(
       supply.kind == Supply::Kind::kPool ? "jobs in the pool " : "jobs under the ResourceQuota ",
-      Quote(supply.owner), " need ", DescribeLoad(supply.resource, demand.peak.amount), " ",
+      Quote(supply.owner), " need ",
+      DescribeLoad(supply.resource, demand.peak.amount, demand.capacity->amount), " ",
       supply.resource, " at once, but ", has,
-      DescribeLoad(supply.resource, demand.capacity->amount));
+      DescribeLoad(supply.resource, demand.capacity->amount, demand.peak.amount));
 }
 
 // Prefers the smallest job whose move ends the excess, and otherwise moves the largest.
