@@ -37,7 +37,9 @@ void JudgeMove(const ActionSummary& before, const ActionSummary& after, const Di
     diff.doubts.insert(diff.doubts.begin(), Cause{{Reason::Kind::kExecutorsStay}});
   }
   diff.readiness = diff.doubts.empty() ? Readiness::kReady : Readiness::kUnknown;
-  if (!diff.doubts.empty()) diff.cause = diff.doubts[0].DetailOrText();
+  if (diff.doubts.empty()) return;
+  diff.cause = diff.doubts[0].DetailOrText();
+  diff.place = after.place;
 }
 
 std::string OnlyZoneLeft(const ActionDiff::Side& before, const ActionDiff::Side& after) {

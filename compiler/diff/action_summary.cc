@@ -83,6 +83,7 @@ ActionSummary SummarizeAction(const CompiledAction& compiled, const ClusterConte
           return AreKnown(pod.images, context.images());
         });
     summary.doubts = FindDoubts(compiled.pods, context.images());
+    summary.place = task.action->name.origin().ToString();
   }
   return summary;
 }

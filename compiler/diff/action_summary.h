@@ -28,10 +28,12 @@ struct ActionSummary {
   bool knows_architectures = false;  // Of all its images.
   std::vector<Cause> misfits;
   std::vector<Cause> doubts;
+  std::string place;   // "file:line".
   std::string spread;  // What `enable_tron_tsc` does to it. Empty if that is off.
 };
 
-// Only a move is judged by `knows_architectures` and `doubts`, so otherwise they stay unset.
+// Only a move is judged by `knows_architectures`, `doubts` and `place`, so otherwise they stay
+// unset.
 ActionSummary SummarizeAction(const CompiledAction& compiled, const ClusterContext& context,
                               bool may_have_moved);
 // What the summary's `settings` are, if they are needed.

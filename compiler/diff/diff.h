@@ -71,6 +71,7 @@ struct ActionDiff {
   std::optional<Readiness> readiness;
   std::string cause;
   std::vector<Cause> doubts;      // Every reason for "unknown".
+  std::string place;              // Its "file:line", if it has doubts, since no fault points at it.
   bool images_unchecked = false;  // It was moved, and nothing tells what some image is built for.
 
   // The id, with the cluster if there is one.

@@ -13,8 +13,8 @@ constexpr std::array<string_view, 4> kCauseHeadings = {"Regressions", "Blocked b
                                                        "Not known to be ready", "New warnings"};
 
 Row PlaceRow(const DiffReport& report, const DiffCause& cause, const DiffCause::Place& place) {
-  std::string line = place.fault != nullptr ? place.fault->location.file : "";
-  if (!line.empty() && place.fault->location.line > 0)
+  std::string line = place.fault != nullptr ? place.fault->location.file : place.actions[0]->place;
+  if (place.fault != nullptr && !line.empty() && place.fault->location.line > 0)
     absl::StrAppend(&line, ":", place.fault->location.line);
   return {line, ActionNames(report, place.actions, 1),
           place.detail == cause.text ? "" : std::string(place.detail)};
