@@ -35,12 +35,13 @@ absl::Time GivenTime::Resolve(absl::Time base, absl::TimeZone zone) const {
   return zone.At(today).pre >= base ? zone.At(today).pre : zone.At(today + 86400).pre;
 }
 
-std::string DescribeMoment(int64_t unix_seconds, absl::TimeZone zone) {
+std::string DescribeMoment(int64_t unix_seconds, absl::TimeZone zone, bool with_year) {
   const absl::Time time = absl::FromUnixSeconds(unix_seconds);
   const bool repeated =
       zone.At(absl::ToCivilSecond(time, zone)).kind == absl::TimeZone::TimeInfo::REPEATED;
   return absl::StrCat(absl::FormatTime("%a ", time, zone), absl::ToCivilDay(time, zone).day(),
-                      absl::FormatTime(repeated ? " %b %H:%M (%Z)" : " %b %H:%M", time, zone));
+                      absl::FormatTime(with_year ? " %b %Y" : " %b", time, zone),
+                      absl::FormatTime(repeated ? " %H:%M (%Z)" : " %H:%M", time, zone));
 }
 
 std::string DescribeSeconds(int64_t seconds) {

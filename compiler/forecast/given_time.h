@@ -27,7 +27,7 @@ class GivenTime {
 };
 
 // "Mon 2 Mar 04:00", or "Sun 1 Nov 01:30 (EDT)" for a time that a clock change repeats.
-std::string DescribeMoment(int64_t unix_seconds, absl::TimeZone zone);
+std::string DescribeMoment(int64_t unix_seconds, absl::TimeZone zone, bool with_year = false);
 // "1h30m", "45s".
 std::string DescribeSeconds(int64_t seconds);
 

@@ -101,8 +101,9 @@ void AddExamples(const std::vector<const Diagnostic*>& examples, Comment& commen
 
 std::string DiffMarkdown(const DiffReport& report) {
   Comment comment;
-  comment.Add(absl::StrCat("## tronc diff\n\n**", DiffHeadline(report.summary), "**\n"));
-  for (const std::string& note : {UnreadNote(report.diff), DiffScope(report.diff)}) {
+  comment.Add(absl::StrCat("## tronc diff\n\n**", DiffHeadline(report), "**\n"));
+  for (const std::string& note :
+       {UnreadNote(report.diff), SelectionNote(report), DiffScope(report.diff)}) {
     if (!note.empty()) comment.Add(absl::StrCat("\n", CodeSpan(note), "\n"));
   }
   for (const DiffSection& section : DiffOverview(report)) AddTable(section, comment);

@@ -134,10 +134,22 @@ std::string MoreToShow(size_t count, string_view noun) {
   return absl::StrCat("And ", Count(count, noun), " (use --verbose).");
 }
 
-std::string DiffHeadline(const DiffSummary& summary) {
+std::string ReadyText(const Diff& diff, size_t ready, size_t moved) {
+  const bool leaves = diff.new_target != nullptr;
+  return absl::StrCat(ready, " of ", Count(moved, leaves ? "job" : "action"), " ready to ",
+                      leaves ? "leave" : "move");
+}
+
+std::string DiffHeadline(const DiffReport& report) {
+  const DiffSummary& summary = report.summary;
+  size_t moved = 0;
+  for (const auto& [readiness, actions] : summary.moved) moved += actions.size();
+  const std::string ready =
+      moved == 0 ? ""
+                 : ReadyText(report.diff, summary.CountMoved(Readiness::kReady), moved) + ".\n";
   if (!summary.differs())
-    return absl::StrCat("No difference in ", Count(summary.unchanged, "action"), ".");
-  return absl::StrCat(summary.changed, " changed, ", summary.added.size(), " added, ",
+    return absl::StrCat(ready, "No difference in ", Count(summary.unchanged, "action"), ".");
+  return absl::StrCat(ready, summary.changed, " changed, ", summary.added.size(), " added, ",
                       summary.removed.size(), " removed, ", summary.unchanged, " unchanged; ",
                       Count(summary.regressions, "regression"), ".");
 }
@@ -146,6 +158,12 @@ std::string UnreadNote(const Diff& diff) {
   if (diff.unread.empty()) return "";
   return absl::StrCat("Incomplete: tronc could not read all the actions of ",
                       JoinWords(diff.unread, "and", 20), "; `tronc validate` says why.");
+}
+
+std::string SelectionNote(const DiffReport& report) {
+  if (report.selectors.empty()) return "";
+  return absl::StrCat("Selected only ", JoinWords(report.selectors, "and", 20),
+                      "; the rest of the tree was not compared.");
 }
 
 std::string DiffScope(const Diff& diff) {

@@ -13,11 +13,15 @@ struct DiffSection {
   std::string note;
 };
 
-// "3 changed, 8 unchanged; 1 regression".
-std::string DiffHeadline(const DiffSummary& summary);
+// "3 changed, 8 unchanged; 1 regression", below how many are ready if something moves.
+std::string DiffHeadline(const DiffReport& report);
+// "2 of 12 actions ready to move", or "2 of 5 jobs ready to leave".
+std::string ReadyText(const Diff& diff, size_t ready, size_t moved);
 
 // Names the files whose actions are missing from the report. Empty if there are none.
 std::string UnreadNote(const Diff& diff);
+// Names the selectors that narrowed the report. Empty if there are none.
+std::string SelectionNote(const DiffReport& report);
 // Which clusters were compared, or which were left out. Empty if there is only the one.
 std::string DiffScope(const Diff& diff);
 // "Moving batch to arm64".

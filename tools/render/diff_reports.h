@@ -13,6 +13,7 @@ struct DiffReport {
   const DiffSummary& summary;
   std::string title;  // What was compared: "--to-set enable_tron_tsc=true".
   bool verbose = false;
+  std::vector<std::string> selectors = {};  // Those that narrowed it, services included.
 };
 
 std::string DiffText(const DiffReport& report, const Paint& paint);

@@ -51,8 +51,9 @@ std::string CauseLines(const CauseEntry& entry, const Paint& paint) {
 }  // namespace
 
 std::string DiffText(const DiffReport& report, const Paint& paint) {
-  std::string out = paint.Bold(DiffHeadline(report.summary)) + "\n";
+  std::string out = paint.Bold(DiffHeadline(report)) + "\n";
   if (!report.diff.unread.empty()) out += paint.Red(Printable(UnreadNote(report.diff))) + "\n";
+  if (!report.selectors.empty()) out += Printable(SelectionNote(report)) + "\n";
   if (!report.diff.clusters.empty()) out += Printable(DiffScope(report.diff)) + "\n";
   out += SectionLines(DiffOverview(report), paint);
   const std::vector<CauseList> lists =

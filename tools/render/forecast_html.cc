@@ -1,11 +1,10 @@
+// One self-contained page, for whoever must know whether the pools have room.
+#include "tools/render/forecast_html.h"
+
 #include <algorithm>
 
-#include "absl/strings/str_format.h"
 #include "schema/base/text.h"
 #include "schema/io/writer.h"
-#include "tools/render/forecasts.h"
-#include "tools/render/html.h"
-#include "tools/render/table.h"
 
 namespace tronc {
 namespace {
@@ -16,105 +15,6 @@ constexpr string_view kForecastCss =
 constexpr string_view kForecastScript =
 #include "tools/render/assets/forecast.js.inc"
     ;
-
-class DemandChart {
- public:
-  DemandChart(const Demand& demand, const Forecast& forecast)
-      : demand_(demand),
-        forecast_(forecast),
-        top_(std::max<Amount>(
-            {demand.peak.amount, demand.capacity ? demand.capacity->amount : 0, 1})) {}
-
-  std::string Html() const {
-    const std::string chart =
-        absl::StrCat(Heading(), HtmlTag("div", "chart", Bars() + Limit()), Axis());
-    std::string rows;
-    for (const Row& row : Holders(demand_.at_peak))
-      absl::StrAppend(&rows, "<tr><td>", HtmlText(row[0]), "</td><td>", row[1], "</td></tr>");
-    const std::string holders = HtmlTag("h3", "", Title(demand_.peak)) + HtmlTag("table", "", rows);
-    return HtmlTag("div", "demand",
-                   HtmlTag("div", "", chart) + HtmlTag("div", "holders", holders)) +
-           "\n";
-  }
-
- private:
-  static constexpr int64_t kBars = 168;  // An hour each, for a week.
-  static constexpr int64_t kTicks = 7;
-  static constexpr size_t kMostHolders = 20;
-
-  std::string Load(Amount amount) const { return DescribeLoad(demand_.supply.resource, amount); }
-  std::string Title(Timeline::Step step) const {
-    return absl::StrCat(Load(step.amount), " on ", DescribeMoment(step.at, forecast_.zone.rules));
-  }
-  std::string Percent(Amount amount) const {
-    return absl::StrFormat("%.1f%%", 100 * static_cast<double>(amount) / static_cast<double>(top_));
-  }
-
-  std::string Heading() const {
-    const std::string of =
-        demand_.capacity ? " of " + Load(demand_.capacity->amount) : ", limit unknown";
-    const string_view look = !demand_.capacity         ? "badge"
-                             : demand_.over_capacity() ? "badge bad"
-                                                       : "badge good";
-    return HtmlTag("h3", "",
-                   absl::StrCat(HtmlText(demand_.supply.resource), " ",
-                                HtmlTag("span", look, "peak " + Load(demand_.peak.amount) + of)));
-  }
-
-  std::vector<Row> Holders(const Demand::Shares& shares) const {
-    std::vector<Row> rows;
-    Amount rest = 0;
-    for (const auto& [action, amount] : shares) {
-      if (rows.size() == kMostHolders) {
-        rest += amount;
-      } else {
-        rows.push_back({Printable(forecast_.actions[action].id), Load(amount)});
-      }
-    }
-    if (rest > 0) rows.push_back({absl::StrCat(shares.size() - kMostHolders, " more"), Load(rest)});
-    return rows;
-  }
-
-  std::string Bars() const {
-    const Interval window = forecast_.window;
-    const std::vector<Timeline::Step> peaks =
-        demand_.timeline.Peaks(window, std::min(kBars, window.to - window.from));
-    const std::vector<Demand::Shares> shares = demand_.SharesAt(peaks, forecast_.runs);
-    std::string bars;
-    for (size_t i = 0; i < peaks.size(); ++i) {
-      Arena arena;
-      const std::vector<Row> rows = Holders(shares[i]);
-      const Node holders = arena.ListOf(rows, [&](const Row& row) { return arena.Strings(row); });
-      const bool over = demand_.capacity && peaks[i].amount > demand_.capacity->amount;
-      absl::StrAppend(&bars, "<button", over ? " class=\"over\"" : "",
-                      " style=\"--height:", Percent(peaks[i].amount), "\" title=\"",
-                      Title(peaks[i]), "\" data-holders=\"", HtmlText(CompactJson(holders)),
-                      "\"></button>\n");
-    }
-    return bars;
-  }
-
-  std::string Limit() const {
-    if (!demand_.capacity) return "";
-    return absl::StrCat("<div class=\"limit\" style=\"bottom:", Percent(demand_.capacity->amount),
-                        "\">", HtmlTag("span", "", "limit " + Load(demand_.capacity->amount)),
-                        "</div>");
-  }
-
-  std::string Axis() const {
-    if (forecast_.one_moment) return "";
-    const auto [from, to] = forecast_.window;
-    std::string ticks;
-    for (int64_t i = 0; i < kTicks; ++i)
-      ticks += HtmlTag("span", "",
-                       DescribeMoment(from + (to - from) * i / kTicks, forecast_.zone.rules));
-    return HtmlTag("div", "axis", ticks);
-  }
-
-  const Demand& demand_;
-  const Forecast& forecast_;
-  const Amount top_;
-};
 
 // Those about capacity, or all the others.
 std::string DiagnosticCards(const Forecast& forecast, bool of_capacity) {
@@ -132,25 +32,70 @@ std::string DiagnosticCards(const Forecast& forecast, bool of_capacity) {
   return cards;
 }
 
-std::string ForecastHeader(const Forecast& forecast) {
+// Whether the pools and quotas have room.
+std::pair<Tone, std::string> CapacityAnswer(const Forecast& forecast) {
+  const auto lacks_limit = [](const Demand& one) { return !one.capacity && one.peak.amount > 0; };
   const auto owners = BusyOwners(forecast);
-  const size_t over = std::ranges::count_if(
-      owners, [](std::span<const Demand> owner) { return Tightest(owner).over_capacity(); });
-  const auto is_checked = [](const Demand& one) { return one.capacity || one.peak.amount == 0; };
-  const std::string verdict =
-      !forecast.report.passed() && over == 0 ? HtmlTag("span", "badge bad", "Has faults")
-      : over > 0                             ? HtmlTag("span", "badge bad",
-                                                       absl::StrCat(over, " of ", owners.size(), " over capacity"))
-      : std::ranges::all_of(forecast.demands, is_checked)
-          ? HtmlTag("span", "badge good", "Within capacity")
-          : HtmlTag("span", "badge", "Some limits are unknown");
-  std::string header = HtmlTag("header", "", "<h1>tronc schedule</h1>" + verdict) +
-                       HtmlTag("p", "",
-                               HtmlText(ForecastHeadline(forecast)) +
-                                   " Click a bar to see which jobs it stands for.");
+  size_t over = 0;
+  size_t unknown = 0;
+  for (const std::span<const Demand> owner : owners) {
+    over += Tightest(owner).over_capacity();
+    unknown += std::ranges::any_of(owner, lacks_limit);
+  }
+  if (over > 0) return {Tone::kBad, absl::StrCat(over, " of ", owners.size(), " over capacity")};
+  if (owners.empty()) return {Tone::kPlain, "No pod runs"};
+  if (unknown == 0) return {Tone::kGood, "Within capacity"};
+  return {Tone::kWarn, absl::StrCat("Capacity unknown for ", unknown, " of ", owners.size())};
+}
+
+// The answer comes first, and is green only if nothing follows to qualify it.
+std::string ForecastVerdict(const Forecast& forecast) {
+  auto [tone, answer] = CapacityAnswer(forecast);
+  const auto is_other_error = [](const Diagnostic& one) {
+    return one.severity == Severity::kError && one.rule != Describe(Rule::kOverCapacity).id;
+  };
+  const bool has_faults = tone == Tone::kBad
+                              ? std::ranges::any_of(forecast.report.diagnostics, is_other_error)
+                              : !forecast.report.passed();
+  std::string limits;
+  if (has_faults) limits += HtmlBadge(Tone::kBad, "Has faults");
+  if (!forecast.unread_services.empty()) limits += HtmlBadge(Tone::kBad, "Incomplete");
+  if (forecast.unselected_actions > 0)
+    limits += HtmlBadge(Tone::kWarn, Count(forecast.unselected_actions, "action") + " not counted");
+  if (tone == Tone::kGood && !limits.empty()) tone = Tone::kPlain;
+  return HtmlTag("div", "verdict", HtmlBadge(tone, answer) + limits);
+}
+
+std::string ForecastHeader(const Forecast& forecast) {
+  std::string header =
+      HtmlTag("header", "", "<h1>tronc schedule</h1>" + ForecastVerdict(forecast)) +
+      HtmlTag("p", "", HtmlText(ForecastHeadline(forecast, /*with_year=*/true)));
   for (const std::string& caveat : ForecastCaveats(forecast))
     header += HtmlTag("p", "quiet", HtmlText(caveat));
-  return header + "\n";
+  return header +
+         "<p id=\"hint\" class=\"quiet\" hidden>Choose a bar to see who runs then: click or tap "
+         "near it, or use the arrow keys. Escape goes back to the peak.</p>\n";
+}
+
+// The resource that comes closest to its limit is first.
+std::string OwnerSection(std::span<const Demand> owner, const Forecast& forecast,
+                         ActionNumbers& numbers) {
+  const Demand& tightest = Tightest(owner);
+  std::string charts = ForecastHtmlChart(tightest, forecast, numbers);
+  for (const Demand& demand : owner) {
+    if (&demand != &tightest && demand.peak.amount > 0)
+      charts += ForecastHtmlChart(demand, forecast, numbers);
+  }
+  return HtmlSection(HtmlText(OwnerTitle(tightest.supply)), charts);
+}
+
+std::string ForecastScript(const Forecast& forecast, const ActionNumbers& numbers) {
+  Arena arena;
+  const Node names = arena.ListOf(numbers.actions(), [&](size_t action) {
+    return arena.Text(Printable(forecast.actions[action].id));
+  });
+  return absl::StrCat("<script", HtmlAttribute("data-names", CompactJson(names)), ">",
+                      kForecastScript, "</script>");
 }
 
 }  // namespace
@@ -158,16 +103,12 @@ std::string ForecastHeader(const Forecast& forecast) {
 std::string ForecastHtml(const Forecast& forecast) {
   std::string body = ForecastHeader(forecast) +
                      HtmlSection("Over capacity", DiagnosticCards(forecast, /*of_capacity=*/true));
-  for (const std::span<const Demand> owner : BusyOwners(forecast)) {
-    std::string charts;
-    for (const Demand& demand : owner) {
-      if (demand.peak.amount > 0) charts += DemandChart(demand, forecast).Html();
-    }
-    body += HtmlSection(HtmlText(OwnerTitle(owner.front().supply)), charts);
-  }
+  ActionNumbers numbers;
+  for (const std::span<const Demand> owner : BusyOwners(forecast))
+    body += OwnerSection(owner, forecast, numbers);
   absl::StrAppend(&body,
                   HtmlSection("Other findings", DiagnosticCards(forecast, /*of_capacity=*/false)),
-                  HtmlTag("script", "", kForecastScript));
+                  ForecastScript(forecast, numbers));
   return HtmlPage("tronc schedule", kForecastCss, body);
 }
 

@@ -41,9 +41,7 @@ std::string Makers(const Demand& demand, const Forecast& forecast) {
 
 Row DemandRow(const Demand& demand, const Forecast& forecast) {
   const std::string& resource = demand.supply.resource;
-  std::string amount = DescribeLoad(resource, demand.peak.amount);
-  if (demand.capacity)
-    absl::StrAppend(&amount, " of ", DescribeLoad(resource, demand.capacity->amount));
+  const std::string amount = DescribeUse(demand, demand.peak.amount);
   if (forecast.one_moment || demand.peak.amount == 0) return {resource, amount};
   return {resource, amount, DescribeMoment(demand.peak.at, forecast.zone.rules),
           Makers(demand, forecast)};
@@ -113,12 +111,21 @@ std::string OwnerTitle(const Supply& supply) {
   return supply.owner.empty() ? "no pool" : "pool " + supply.owner;
 }
 
-std::string ForecastHeadline(const Forecast& forecast) {
-  const std::string from = DescribeMoment(forecast.window.from, forecast.zone.rules);
+std::string DescribeUse(const Demand& demand, Amount amount) {
+  const std::string& resource = demand.supply.resource;
+  if (!demand.capacity) return DescribeLoad(resource, amount);
+  const Amount limit = demand.capacity->amount;
+  return absl::StrCat(DescribeLoad(resource, amount, limit), " of ",
+                      DescribeLoad(resource, limit, amount));
+}
+
+std::string ForecastHeadline(const Forecast& forecast, bool with_year) {
+  const std::string from = DescribeMoment(forecast.window.from, forecast.zone.rules, with_year);
   if (forecast.one_moment)
     return absl::StrCat(from, " ", forecast.zone.name, ": ", Count(forecast.runs.size(), "run"),
                         " under way.");
-  return absl::StrCat(from, " to ", DescribeMoment(forecast.window.to, forecast.zone.rules), " ",
+  return absl::StrCat(from, " to ",
+                      DescribeMoment(forecast.window.to, forecast.zone.rules, with_year), " ",
                       forecast.zone.name, ": ", Count(forecast.runs.size(), "run"), " of ",
                       Count(forecast.running_actions, "action"), ".");
 }

@@ -16,7 +16,9 @@ std::string ForecastHtml(const Forecast& forecast);
 // The pools and quotas that something draws on, the fullest first.
 std::vector<std::span<const Demand>> BusyOwners(const Forecast& forecast);
 // "Mon 2 Mar 00:00 to Mon 9 Mar 00:00 UTC: 70 runs of 10 actions."
-std::string ForecastHeadline(const Forecast& forecast);
+std::string ForecastHeadline(const Forecast& forecast, bool with_year = false);
+// "6Gi of 42.3Gi", or only the amount if the limit is unknown.
+std::string DescribeUse(const Demand& demand, Amount amount);
 // A sentence for each thing that was assumed, or that does not run.
 std::vector<std::string> ForecastCaveats(const Forecast& forecast);
 // "pool batch", "quota compute".

@@ -1,5 +1,7 @@
 #include "tools/render/html.h"
 
+#include <array>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "schema/base/text.h"
@@ -44,15 +46,32 @@ std::string HtmlTag(string_view name, string_view classes, const absl::AlphaNum&
   return absl::StrCat("<", name, " class=\"", classes, "\">", markup, "</", name, ">");
 }
 
-std::string HtmlSection(string_view heading, string_view body) {
+std::string HtmlAttribute(string_view name, const absl::AlphaNum& text) {
+  return absl::StrCat(" ", name, "=\"", HtmlText(text.Piece()), "\"");
+}
+
+string_view ToneClass(Tone tone) {
+  constexpr std::array<string_view, 4> kClasses = {"plain", "good", "warn", "bad"};
+  return kClasses[static_cast<size_t>(tone)];
+}
+
+std::string HtmlBadge(Tone tone, string_view text) {
+  return HtmlTag("span", absl::StrCat("badge ", ToneClass(tone)), HtmlText(text));
+}
+
+std::string HtmlNote(string_view text) {
+  return text.empty() ? "" : HtmlTag("p", "note", HtmlText(text));
+}
+
+std::string HtmlSection(string_view heading, string_view body, string_view classes) {
   if (body.empty()) return "";
-  return absl::StrCat("<section><h2>", heading, "</h2>\n", body, "</section>\n");
+  return HtmlTag("section", classes, absl::StrCat("<h2>", heading, "</h2>\n", body)) + "\n";
 }
 
 std::string HtmlFault(const Diagnostic& fault, string_view markup) {
-  std::string out = absl::StrCat("<h3>", HtmlText(fault.message), " ",
-                                 HtmlTag("span", "badge", HtmlText(fault.rule)), "</h3>", markup,
-                                 HtmlPlace(fault.location));
+  std::string out =
+      absl::StrCat("<h3>", HtmlText(fault.message), " ", HtmlBadge(Tone::kPlain, fault.rule),
+                   "</h3>", markup, HtmlPlace(fault.location));
   for (const Location& place : fault.related) out += HtmlPlace(place);
   for (const std::string& help : fault.help)
     absl::StrAppend(&out, "<p><b>Help:</b> ", HtmlText(help), "</p>");

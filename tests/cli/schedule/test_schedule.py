@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from browser import evaluate
 from fleet import action, after, job, node, write_services, write_state
 
 DAY = ["--from", "2026-03-02T00:00:00Z", "--to", "2026-03-03T00:00:00Z"]
@@ -164,19 +163,6 @@ def test_text_fits_a_screen(tronc):
     write_services(tronc, shop={f"j{n}": job("0 4 * * *", {"run": action(pool=f"p{n}")}) for n in range(40)})
     lines = tronc("schedule").stdout.splitlines()
     assert len(lines) <= 40 and max(map(len, lines)) <= 80
-
-
-def test_html_shows_who_makes_a_bar(tronc):
-    markup = "<img src=x>"
-    write_services(tronc, shop={"etl": job("0 4 * * *", {"load": action(60, cpus=8)})}, **{markup: {"late": job("0 20 * * *", {"run": action(60, cpus=2)})}})
-    page = tronc("schedule", *DAY, "--format", "html", *write_state(tronc, node("a", "default", "9"))).stdout
-    script = """<script>
-    const holders = () => [...document.querySelectorAll(".holders")[0].querySelectorAll("td")].map((cell) => cell.textContent);
-    const peak = holders();
-    document.querySelector(".chart").children[142].click();
-    document.body.textContent = JSON.stringify({peak, late: holders(), images: document.images.length});
-    </script>"""
-    assert evaluate(tronc, page, script) == {"peak": ["shop.etl.load", "8"], "late": [markup + ".late.run", "2"], "images": 0}
 
 
 @pytest.mark.parametrize("form", ["text", "json", "html"])

@@ -66,6 +66,12 @@ std::string DescribeComparison(const DiffFlags& flags) {
   return flags.show_secrets ? text : MaskText(text);
 }
 
+std::vector<std::string> ListSelectors(const Selection& selection) {
+  std::vector<std::string> all = selection.selectors;
+  all.insert(all.end(), selection.services.begin(), selection.services.end());
+  return all;
+}
+
 struct Sides {
   std::unique_ptr<const ProjectState> before;
   std::unique_ptr<const ProjectState> after;
@@ -173,7 +179,8 @@ Exit RunDiff(DiffFlags flags) {
   if (!diff->left_out.empty()) PrintNote(DiffScope(*diff));
 
   const DiffSummary summary = Summarize(*diff);
-  const DiffReport report{*diff, summary, DescribeComparison(flags), flags.verbose};
+  const DiffReport report{*diff, summary, DescribeComparison(flags), flags.verbose,
+                          ListSelectors(flags.common.selection)};
   if (report.title.empty())
     PrintError("note: both sides are the same; give --base, --move-pool or a --to-* flag\n");
   Print(flags.format == "json"       ? DiffJson(report)
