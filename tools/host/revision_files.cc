@@ -109,6 +109,11 @@ class RevisionFiles : public FileSystem {
     const auto tree = RunGit(top_, {"ls-tree", "-r", "-z", commit});
     if (!tree.ok()) return tree.status();
     for (const std::string& record : GitRecords(*tree)) AddRecord(record);
+    const auto lacking =
+        RunGit(top_, {"rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", commit});
+    if (!lacking.ok()) return lacking.status();
+    for (const string_view line : absl::StrSplit(*lacking, '\n', absl::SkipEmpty()))
+      lacking_.emplace(line.substr(1));  // After a question mark.
     const auto ignored = listing.get();
     if (!ignored.ok()) return ignored.status();
     for (const std::string& path : GitRecords(*ignored)) {
@@ -142,14 +147,14 @@ class RevisionFiles : public FileSystem {
     // Most files have not changed, and git answers one thread at a time.
     const std::string& id = files_.at(place->path).id;
     absl::StatusOr<std::string> present = disk_->Read(place->path, limit);
-    return present.ok() && IsBlobOf(id, *present) ? std::move(present) : blobs_.Read(id, limit);
+    return present.ok() && IsKnownAs(id, *present) ? std::move(present) : blobs_.Read(id, limit);
   }
 
   bool Holds(const std::string& path, const std::string& text) const override {
     const auto place = Find(path);
     if (!place.ok() || place->behind_broken_link || place->origin != Origin::kBlob)
       return FileSystem::Holds(path, text);
-    return IsBlobOf(files_.at(place->path).id, text);
+    return IsKnownAs(files_.at(place->path).id, text);
   }
 
   absl::StatusOr<SharedText> ReadStream(const std::string& path,
@@ -206,6 +211,11 @@ class RevisionFiles : public FileSystem {
   };
 
   static absl::Status Missing() { return absl::NotFoundError("No such file or directory"); }
+
+  // An object that the repository lacks is left for git to fetch, or to fail on.
+  bool IsKnownAs(const std::string& id, const std::string& text) const {
+    return !lacking_.contains(id) && IsBlobOf(id, text);
+  }
 
   // "MODE TYPE ID<tab>PATH".
   void AddRecord(const std::string& record) {
@@ -315,6 +325,7 @@ class RevisionFiles : public FileSystem {
   mutable GitBlobs blobs_;
   absl::flat_hash_map<std::string, Blob> files_;
   absl::flat_hash_map<std::string, std::set<std::string>> directories_;
+  std::set<std::string> lacking_;  // The ids of objects.
   // At and below these, the disk supplies what the revision lacks.
   std::set<std::string> borrowed_;
 };

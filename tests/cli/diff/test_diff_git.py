@@ -191,9 +191,6 @@ def test_missing_object_is_trouble(tronc, path):
     commit(tronc)
     name = tronc.run(["git", "rev-parse", f"HEAD:{path}"]).stdout.strip()
     (tronc.directory / ".git/objects" / name[:2] / name[2:]).unlink()
-    if (tronc.directory / path).is_file():
-        assert diff(tronc).returncode == 0, "the work tree has the same text"
-        tronc.write({path: (tronc.directory / path).read_text() + "\n"})
     result = diff(tronc, "--fail-on", "regression")
     assert (result.returncode, result.stdout) == (2, "")
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "compiler/driver/validate.h"
 #include "compiler/workspace/discovery.h"
 #include "compiler/workspace/settings.h"
 #include "compiler/workspace/tree_root.h"
