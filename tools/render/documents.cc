@@ -27,7 +27,9 @@ void PrintYamlStream(std::span<const Document> documents, std::span<const std::s
   for (size_t i = 0; i < documents.size(); ++i) {
     pieces.insert(pieces.end(), {i > 0 ? "---\n" : "", heads.empty() ? string_view() : heads[i],
                                  texts.TextOf(documents[i])});
-    if (!texts.all_in_memory()) PrintAll(std::exchange(pieces, {}));
+    if (texts.all_in_memory()) continue;
+    std::ranges::for_each(pieces, Print);
+    pieces.clear();
   }
   PrintAll(pieces);
 }
