@@ -21,6 +21,7 @@ install(FILES cmake/troncConfig.cmake ${TRONC_GENERATED_DIR}/troncConfigVersion.
 
 install(FILES schema/tron.schema.json schema/system.schema.json
   DESTINATION ${CMAKE_INSTALL_DATADIR}/tronc)
+install(DIRECTORY examples/tutorial DESTINATION ${CMAKE_INSTALL_DATADIR}/tronc)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tronc)
 
 if(NOT TRONC_PROGRAM)

@@ -24,6 +24,8 @@ FILES = {
     "share/fish/vendor_completions.d/tronc.fish",
     "share/tronc/system.schema.json",
     "share/tronc/tron.schema.json",
+    "share/tronc/tutorial/cronjobs.yaml",
+    "share/tronc/tutorial/nodepools.yaml",
 }
 TARBALL_FILES = {"share/doc/tronc/LICENSE", "share/man/man1/tronc.1", "share/zsh/site-functions/_tronc"}
 DEB_FILES = {"share/doc/tronc/copyright", "share/man/man1/tronc.1.gz", "share/zsh/vendor-completions/_tronc"}
