@@ -52,10 +52,15 @@ class QueueJudge {
         findings_(findings) {}
 
   Queueing Judge() && {
-    if (!HasPriority() || !FindQueue() || !IsActive() || !CountRequests() || !ChooseFlavors() ||
-        !Inject())
-      return {pod_, false};
-    return {pod_, true, queue_["metadata"]["name"], undecided_};
+    if (HasPriority() && FindQueue() && IsActive() && CountRequests() && ChooseFlavors() &&
+        Inject())
+      return {pod_, true, queue_["metadata"]["name"], undecided_};
+    if (unlisted_.empty()) return {pod_, false};
+    // Its flavor may tolerate any taint.
+    const Node any = arena_.List({arena_.Map({{"operator", "Exists"}})});
+    return {arena_.With(pod_, {{"spec", arena_.With(pod_["spec"], {{"tolerations", any}})}}), true,
+            queue_["metadata"]["name"],
+            arena_.Text("a ", unlisted_, ", and the snapshot has none")};
   }
 
  private:
@@ -66,7 +71,12 @@ class QueueJudge {
   }
 
   bool Lacks(string_view kind, const Node& name) const {
-    return cluster_.Find(kind, namespace_, name.text()).absent();
+    return cluster_.Lists(kind) && cluster_.Find(kind, namespace_, name.text()).absent();
+  }
+  // The user may have no right to list the kind, and without the object nothing is proven.
+  bool IsUnlisted(string_view kind, const Node& name) {
+    if (!cluster_.Lists(kind) && cluster_.Find(kind, "", name.text()).absent()) unlisted_ = kind;
+    return !unlisted_.empty();
   }
   std::string QueueName() const {
     return "the ClusterQueue " + Quote(queue_["metadata"]["name"].text());
@@ -74,6 +84,8 @@ class QueueJudge {
 
   bool HasPriority() {
     const Node& own = job_["metadata"]["labels"]["kueue.x-k8s.io/priority-class"];
+    if (own.has_value() && !cluster_.Lists("WorkloadPriorityClass"))
+      undecided_ = "a WorkloadPriorityClass, and the snapshot has none";
     if (own.absent() || !Lacks("WorkloadPriorityClass", own)) return true;
     Refuse(own.origin(), "there is no WorkloadPriorityClass ", Quote(own.text()))
         .Help("create it, or remove the label");
@@ -86,9 +98,11 @@ class QueueJudge {
     if (local.absent()) {
       Refuse({}, "the namespace ", Quote(namespace_), " has no LocalQueue ", Quote(name_.text()))
           .Help("create it, or choose another queue");
-    } else if (queue_.absent()) {
+    } else if (!IsStopped(local) && IsUnlisted("ClusterQueue", local["spec"]["clusterQueue"])) {
+      return false;
+    } else if (!IsStopped(local) && queue_.absent()) {
       Refuse({}, "there is no ClusterQueue ", Quote(local["spec"]["clusterQueue"].text()))
-          .Help("create it, or add ClusterQueues to the snapshot");
+          .Help("create it, or choose another queue");
     } else if (IsStopped(local) || IsStopped(queue_)) {
       Refuse({}, "its queue is stopped")
           .Related((IsStopped(local) ? local : queue_)["spec"]["stopPolicy"].origin(), "here")
@@ -120,6 +134,7 @@ class QueueJudge {
     };
     for (const Node& group : queue_["spec"]["resourceGroups"].items()) {
       for (const Node& one : group["flavors"].items()) {
+        if (IsUnlisted("ResourceFlavor", one["name"])) return false;
         if (Lacks("ResourceFlavor", one["name"]))
           return inactive("there is no ResourceFlavor ", Quote(one["name"].text()));
         const Node& topology =
@@ -131,15 +146,16 @@ class QueueJudge {
     const Node& spec = queue_["spec"];
     for (const Node& check :
          spec["admissionChecksStrategy"]["admissionChecks"].Or(spec["admissionChecks"]).items()) {
-      undecided_ = check["name"].Or(check);
+      const Node name = check["name"].Or(check);
+      undecided_ = arena_.Text("the AdmissionCheck ", Quote(name.text()));
       const auto is_active = [](const Node& one) {
         return one["type"].text() == "Active" && one["status"].text() == "True";
       };
-      if (std::ranges::none_of(
-              cluster_.Find("AdmissionCheck", "", undecided_.text())["status"]["conditions"]
-                  .items(),
+      if (cluster_.Lists("AdmissionCheck") &&
+          std::ranges::none_of(
+              cluster_.Find("AdmissionCheck", "", name.text())["status"]["conditions"].items(),
               is_active))
-        return inactive("the AdmissionCheck ", Quote(undecided_.text()), " is not active");
+        return inactive(undecided_.text(), " is not active");
     }
     return !cohorts_.IsBelowCycle(queue_) || inactive("its cohorts form a cycle");
   }
@@ -271,7 +287,8 @@ class QueueJudge {
     std::vector<Node> tolerations(spec["tolerations"].items().begin(),
                                   spec["tolerations"].items().end());
     for (const Node& flavor : flavors_) {
-      undecided_ = flavor["spec"]["topologyName"].Or(undecided_);
+      if (const Node& topology = flavor["spec"]["topologyName"]; topology.has_value())
+        undecided_ = arena_.Text("the Topology ", Quote(topology.text()));
       for (const Entry& label : flavor["spec"]["nodeLabels"].entries()) {
         if (selector[label.key.text()].Or(label.value) != label.value) {
           Refuse({}, "its flavors want different values of ", label.key.text())
@@ -302,6 +319,7 @@ class QueueJudge {
   ResourceAmounts requests_;
   std::vector<Node> flavors_;
   Node undecided_;
+  string_view unlisted_;  // A kind that is needed to go on.
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ struct Queueing {
   Node pod;              // With the selectors and tolerations of its flavors.
   bool admitted = true;  // Also if it is in no queue.
   Node queue;            // The name of the ClusterQueue that admits it.
-  Node undecided;        // The name of an AdmissionCheck or a Topology that has the last word.
+  Node undecided;        // What has the last word, such as `the AdmissionCheck "budget"`.
 };
 
 // `job` has the `metadata` and `spec` of the pod's Job. If it is absent, the pod's own label

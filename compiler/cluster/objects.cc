@@ -114,12 +114,14 @@ std::vector<Node> ClusterObjects::InNamespace(string_view kind, string_view kube
 }
 
 std::vector<Node> ClusterObjects::All(string_view kind) const {
-  if (snapshot_ != nullptr) return snapshot_->All(kind);
-  if (snapshot_ != nullptr) return snapshot_->All(kind);
   std::vector<Node> found;
-  for (auto one = objects_.lower_bound({kind, "", ""});
-       one != objects_.end() && std::get<0>(one->first) == kind; ++one)
-    found.push_back(one->second);
+  for (const ClusterObjects* layer : {snapshot_, this}) {
+    if (layer == nullptr) continue;
+    for (auto one = layer->objects_.lower_bound({kind, "", ""});
+         one != layer->objects_.end() && std::get<0>(one->first) == kind; ++one) {
+      if (layer == this || !objects_.contains(one->first)) found.push_back(one->second);
+    }
+  }
   return found;
 }
 

@@ -39,7 +39,7 @@ class ClusterObjects {
   bool IsNew(string_view kind, string_view kube_namespace, string_view name) const;
   // Sorted by name.
   std::vector<Node> InNamespace(string_view kind, string_view kube_namespace) const;
-  // Of the snapshot alone, sorted by namespace and name.
+  // The snapshot's and then the new ones, each sorted by namespace and name.
   std::vector<Node> All(string_view kind) const;
 
  private:

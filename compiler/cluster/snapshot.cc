@@ -211,6 +211,8 @@ absl::StatusOr<ClusterSnapshot> ReadSnapshot(std::span<const std::string> paths,
         minor > snapshot.objects.minor())
       snapshot.objects.set_minor(*minor);
     if (kind == "NodePool") snapshot.node_pools.push_back(ReadNodePool(object, arena));
+    for (const string_view key : kCloudPoolLabels)
+      snapshot.has_cloud_pools |= object["metadata"]["labels"][key].has_value();
   }
   return snapshot;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,12 +24,17 @@ struct ClusterNode {
   std::vector<Taint> taints;  // A cordon counts as one, whether it is listed or not.
 };
 
+inline constexpr string_view kGkePoolLabel = "cloud.google.com/gke-nodepool";
+inline constexpr std::array<string_view, 3> kCloudPoolLabels = {
+    kGkePoolLabel, "kubernetes.azure.com/agentpool", "agentpool"};
+
 // What `--state` holds.
 struct ClusterSnapshot {
   bool given = false;  // It says which nodes there are, even if that is none.
   // False if a file or an object had a fault. The sound objects are here, and can prove that a pod
   // fits, but not that it fits nowhere.
   bool complete = true;
+  bool has_cloud_pools = false;    // Its Nodes are of GKE's or AKS's pools.
   std::vector<ClusterNode> nodes;  // Sorted by name.
   std::vector<NodePool> node_pools;
   std::vector<Node> foreign_node_pools;  // They make nodes too, by rules that tronc does not know.

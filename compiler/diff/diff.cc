@@ -36,7 +36,9 @@ void MaskChange(Change& change, Arena& arena) {
     *value = MaskValue(users_name ? path : "", *value, arena);
 }
 
-Goal GoalOf(const DiffOptions& options, bool after, bool sums_loads) {
+// `before` is null for that side itself.
+Goal GoalOf(const DiffOptions& options, const ProjectState* before, bool sums_loads) {
+  const bool after = before != nullptr;
   const bool leaves = options.new_target != nullptr;
   return {.target = after && leaves ? options.new_target : options.target,
           .output = leaves ? Goal::Output::kPromised : Goal::Output::kNone,
@@ -44,6 +46,7 @@ Goal GoalOf(const DiffOptions& options, bool after, bool sums_loads) {
           .whole_graph = sums_loads,
           .with_followers = true,
           .whole_tree_graph = leaves,
+          .before = before,
           .service_accounts = after && leaves,
           .show_secrets = options.show_secrets,
           .moves = after ? options.moves : std::vector<PoolMove>(),
@@ -53,13 +56,13 @@ Goal GoalOf(const DiffOptions& options, bool after, bool sums_loads) {
 // One side's run, and what is kept of it.
 class SideRun {
  public:
-  SideRun(string_view name, const ProjectState& project, const DiffOptions& options, bool after,
-          bool sums_loads, SideRun* twin = nullptr)
+  SideRun(string_view name, const ProjectState& project, const DiffOptions& options,
+          const ProjectState* before, bool sums_loads, SideRun* twin = nullptr)
       : name_(name),
         twin_(twin),
-        has_moves_(after && !options.moves.empty()),
+        has_moves_(before != nullptr && !options.moves.empty()),
         sums_loads_(sums_loads),
-        pipeline_(project, GoalOf(options, after, sums_loads),
+        pipeline_(project, GoalOf(options, before, sums_loads),
                   twin != nullptr ? &twin->pipeline_ : nullptr) {}
 
   absl::Status Open(const DiffOptions& options, bool may_be_empty, std::vector<Diagnostic>& why) {
@@ -273,8 +276,8 @@ class Comparer {
         threads_(after.inputs().threads),
         same_tree_(before.inputs().soa_dir == after.inputs().soa_dir &&
                    before.inputs().cluster == after.inputs().cluster),
-        old_side_("before", before, options, /*after=*/false, !after.inputs().node_files.empty()),
-        new_side_("after", after, options, /*after=*/true, !after.inputs().node_files.empty(),
+        old_side_("before", before, options, nullptr, !after.inputs().node_files.empty()),
+        new_side_("after", after, options, &before, !after.inputs().node_files.empty(),
                   options.two_revisions && options.moves.empty() && options.new_target == nullptr
                       ? &old_side_
                       : nullptr) {}

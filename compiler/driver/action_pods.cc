@@ -68,7 +68,9 @@ PodRequest RequestExecutors(const Task& task, const JudgedPod& driver, Build& bu
           .max = max,
           .pool = pool,
           .creator = driver.admitted,
-          .unseen_template = unseen_template,
+          .unseen_template = unseen_template.has_value()
+                                 ? arena.Text("the pod template ", unseen_template.text())
+                                 : Node(),
           .images = AtUsersLines({{.reference = ImageOfExecutors(task, arena)}}, *task.action),
           .circumstances = {driver.circumstances.own_file, driver.circumstances.closed_pools},
           .is_compiled = true};

@@ -16,6 +16,8 @@
 
 namespace tronc {
 
+class ProjectState;
+
 // What a run is for, which decides the stages that it needs.
 struct Goal {
   enum class Output : uint8_t {
@@ -29,9 +31,10 @@ struct Goal {
   Output output = Output::kNone;
   Stages stages;
   bool checks_policy = false;
-  bool whole_graph = false;       // The graph has every job, and not only those with events.
-  bool with_followers = false;    // See TriggerOptions.
-  bool whole_tree_graph = false;  // The graph has the services that are not selected, too.
+  bool whole_graph = false;              // The graph has every job, and not only those with events.
+  bool with_followers = false;           // See TriggerOptions.
+  bool whole_tree_graph = false;         // The graph has the services that are not selected, too.
+  const ProjectState* before = nullptr;  // In a diff, it tells which services were removed.
   bool service_accounts = false;
   Run run{.suffix = "000000"};
   bool own_namespace = false;    // That of `run` was chosen for this cluster alone.

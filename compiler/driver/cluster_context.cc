@@ -2,6 +2,7 @@
 
 #include "compiler/kube/versions.h"
 #include "compiler/targets/target.h"
+#include "schema/base/failure.h"
 #include "system_config/load.h"
 #include "system_config/spark_site.h"
 
@@ -68,7 +69,7 @@ absl::StatusOr<std::shared_ptr<const ClusterContext>> ClusterContext::Read(
 
   absl::StatusOr<ClusterSnapshot> snapshot =
       ReadSnapshot(context->inputs_.node_files, reader, context->arena_, context->findings_);
-  if (!snapshot.ok()) return snapshot.status();
+  if (!snapshot.ok()) return As(Failure::kInput, snapshot.status());
   context->snapshot_ = *std::move(snapshot);
   if (const auto minor = MinorOf(context->system_.kubernetes_version.text()))
     context->snapshot_.objects.set_minor(*minor);

@@ -5,6 +5,7 @@
 #include "compiler/report/secrets.h"
 #include "compiler/soa/config.h"
 #include "schema/base/flag_sources.h"
+#include "schema/io/writer.h"
 #include "schema/io/yaml_reader.h"
 
 namespace tronc {
@@ -36,8 +37,12 @@ OverridePath SplitOverrideKey(string_view rest) {
   }
 }
 
-bool MeansMoreThanText(const Node& value, const Shape* shape) {
-  if (shape == nullptr || (shape->kinds & Shape::kString) == 0) return !value.invalid();
+bool MeansMoreThanText(const Node& value, string_view typed, const Shape* shape) {
+  const bool may_be_text = shape == nullptr || (shape->kinds & Shape::kString) != 0;
+  // YAML would make 10 of `012`, 750 of `12:30`, and false of `NO`.
+  if (may_be_text && (value.is_number() || value.is_bool()) && CompactJson(value) != typed)
+    return false;
+  if (shape == nullptr || !may_be_text) return !value.invalid();
   if (value.is_number()) return (shape->kinds & (Shape::kInt | Shape::kFloat)) != 0;
   if (value.is_list()) return (shape->kinds & Shape::kList) != 0;
   return std::ranges::any_of(value.entries(), [&](const Entry& entry) {
@@ -52,7 +57,7 @@ Node ReadOverrideValue(const SourceFile& file, const Shape* shape, Arena& arena)
   Findings not_yaml;
   const Node documents = ReadYaml(file, {}, arena, not_yaml);
   const bool is_yaml = documents.items().size() == 1 && not_yaml.size() == 0 &&
-                       MeansMoreThanText(documents.items()[0], shape);
+                       MeansMoreThanText(documents.items()[0], file.text(), shape);
   return is_yaml ? documents.items()[0] : Node(file.text(), whole);
 }
 

@@ -13,6 +13,28 @@
 #include "schema/base/parallel.h"
 
 namespace tronc {
+namespace {
+
+// Those of the awaited services that the graph lacks, and that had jobs in the cluster before.
+std::set<std::string, std::less<>> RemovedServices(
+    const std::set<std::string, std::less<>>& awaited, const JobGraph& graph,
+    const ProjectState* before, string_view cluster) {
+  std::vector<Selector> lacking;
+  for (const std::string& service : awaited) {
+    if (!graph.services.contains(service)) lacking.push_back({.service = service});
+  }
+  if (before == nullptr || lacking.empty()) return {};
+  Workspace workspace(before->files(), before->inputs().soa_dir);
+  Findings told_by_its_own_run;
+  std::set<std::string, std::less<>> removed;
+  for (const TronFile& file : before->ListFiles(workspace, lacking, told_by_its_own_run)
+                                  .value_or(std::vector<TronFile>())) {
+    if (file.cluster == cluster) removed.insert(file.service);
+  }
+  return removed;
+}
+
+}  // namespace
 
 // What is left of a file once its arena has gone.
 struct Pipeline::Outcome {
@@ -213,7 +235,10 @@ void Pipeline::CheckGraph(const std::string& name, ClusterRun& cluster) {
   graph.LinkTriggers();
   ServiceFiles files(workspace_);
   Findings told_already;
-  CheckTriggers(graph, {ReadMaster(files, name, told_already).found, goal_.with_followers},
+  CheckTriggers(graph,
+                {.whole_tree = ReadMaster(files, name, told_already).found,
+                 .with_followers = goal_.with_followers,
+                 .removed = RemovedServices(tried, graph, goal_.before, name)},
                 cluster.findings);
 }
 

@@ -9,6 +9,7 @@
 #include "compiler/judge/judge.h"
 #include "compiler/kube/manifest_shapes.h"
 #include "compiler/kube/pod_view.h"
+#include "compiler/kube/versions.h"
 #include "compiler/kube/workload_rules.h"
 #include "compiler/report/triage.h"
 #include "schema/shape/conform.h"
@@ -55,6 +56,12 @@ CheckedObject PlaceSteps(const Manifest& manifest, string_view default_namespace
                         .name = manifest.name,
                         .valid = manifest.valid,
                         .wholly_checked = false};
+  // Nothing says in which namespace a ClusterWorkflowTemplate will run.
+  const bool is_anywhere = manifest.kind.starts_with("Cluster");
+  const ClusterObjects no_policies;
+  const JudgeContext own{context.matcher, is_anywhere ? no_policies : context.objects,
+                         context.images, context.arena, context.reports_unknown};
+  const Node runner = IsArgoLibrary(manifest.object) ? Node("the workflow that runs it") : Node();
   Refusals refusals(findings);
   for (const Node& step : PodsOfSteps(manifest.object, sources, context.arena, findings)) {
     std::shared_ptr<const Fit> fit = std::make_shared<const Fit>(
@@ -64,8 +71,9 @@ CheckedObject PlaceSteps(const Manifest& manifest, string_view default_namespace
                       .kube_namespace = manifest.object["metadata"]["namespace"].UnlessEmpty().Or(
                           default_namespace),
                       .state = PodRequest::State::kValid,
+                      .unseen_template = runner,
                       .circumstances = {origin.file}},
-                     context, refusals)
+                     own, refusals)
                 .fit;
     }
     checked.has_pod = true;
@@ -86,6 +94,7 @@ CheckedObject PlaceManifest(const Manifest& manifest, string_view default_namesp
   const Origin origin = ManifestOrigin(manifest.object);
   const Findings::Scope scope(findings, manifest.subject, origin);
   const Node& spec = manifest.object["spec"];
+  if (kind == "StatefulSet") CheckFieldVersions(manifest.object, context.objects.minor(), findings);
   Refusals refusals(findings);
   const JudgedPod pod = JudgePod(
       {.written = PodTemplateOf(manifest.object),

@@ -145,6 +145,7 @@ WorkloadExplanation ExplainWorkload(const WorkloadName& name, const Node& object
   const Node& spec = pod.admitted["spec"];
   explanation.pool = std::string(spec["nodeSelector"][context.system().pool_label.text()].text());
   if (pod.view.has_own_scheduler) explanation.scheduler = std::string(spec["schedulerName"].text());
+  explanation.queue = std::string(pod.queue.text());
   explanation.fit = pod.fit;
   ListNeeds(pod.view, explanation);
   explanation.state = StateOfWorkload(object, pod, findings, explanation, context.snapshot());

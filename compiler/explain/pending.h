@@ -38,6 +38,7 @@ struct WorkloadExplanation : PodExplanation {
   std::string name;
   std::string kube_namespace;
   std::string action;  // Empty if it came from none.
+  std::string queue;   // The ClusterQueue that can admit it, if it is in one.
   State state = State::kUnknown;
   std::vector<LivePod> live_pods;       // Of a Job or CronJob.
   std::vector<Diagnostic> diagnostics;  // The faults behind the state.

@@ -14,9 +14,6 @@ namespace {
 
 constexpr string_view kNodePoolLabel = "karpenter.sh/nodepool";
 
-// Before the name of a queue among the quotas, whose own names have no capitals.
-constexpr string_view kQueuePrefix = "ClusterQueue/";
-
 bool CountsBytes(string_view resource) {
   return absl::EndsWith(resource, "memory") || absl::EndsWith(resource, "ephemeral-storage") ||
          absl::StrContains(resource, kHugePagesPrefix);

@@ -20,7 +20,10 @@ std::string DescribeLoad(string_view resource, Amount amount);
 // With as many digits as it takes to tell it from `other`: "42.31Gi" beside "42.26Gi".
 std::string DescribeLoad(string_view resource, Amount amount, Amount other);
 
-// A resource of a pool, or a line of a ResourceQuota.
+// Before the name of a queue among the quotas, whose own names have no capitals.
+inline constexpr string_view kQueuePrefix = "ClusterQueue/";
+
+// A resource of a pool or a queue, or a line of a ResourceQuota.
 struct Supply {
   enum class Kind : uint8_t { kPool, kQuota };
 

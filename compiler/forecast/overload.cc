@@ -4,6 +4,7 @@
 #include <map>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
 #include "compiler/forecast/better_start.h"
 #include "compiler/forecast/given_time.h"
 #include "schema/base/text.h"
@@ -33,12 +34,15 @@ std::string DescribeExcess(const Demand& demand) {
   const string_view has = demand.capacity->source == Capacity::Source::kNodes ? "its nodes have "
                           : supply.kind == Supply::Kind::kQuota               ? "it allows "
                                                                               : "its limit is ";
-  return absl::StrCat(
-      supply.kind == Supply::Kind::kPool ? "jobs in the pool " : "jobs under the ResourceQuota ",
-      Quote(supply.owner), " need ",
-      DescribeLoad(supply.resource, demand.peak.amount, demand.capacity->amount), " ",
-      supply.resource, " at once, but ", has,
-      DescribeLoad(supply.resource, demand.capacity->amount, demand.peak.amount));
+  string_view owner = supply.owner;
+  const string_view where = supply.kind == Supply::Kind::kPool ? "in the pool "
+                            : absl::ConsumePrefix(&owner, kQueuePrefix)
+                                ? "in the ClusterQueue "
+                                : "under the ResourceQuota ";
+  return absl::StrCat("jobs ", where, Quote(owner), " need ",
+                      DescribeLoad(supply.resource, demand.peak.amount, demand.capacity->amount),
+                      " ", supply.resource, " at once, but ", has,
+                      DescribeLoad(supply.resource, demand.capacity->amount, demand.peak.amount));
 }
 
 // Prefers the smallest job whose move ends the excess, and otherwise moves the largest.

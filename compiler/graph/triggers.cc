@@ -19,7 +19,7 @@ std::string UpToKey(string_view event, size_t dots) {
 
 class TriggerChecker {
  public:
-  TriggerChecker(const JobGraph& graph, TriggerOptions options, Findings& findings)
+  TriggerChecker(const JobGraph& graph, const TriggerOptions& options, Findings& findings)
       : graph_(graph),
         options_(options),
         findings_(findings),
@@ -58,7 +58,10 @@ class TriggerChecker {
     if (service.empty()) {
       const auto is_here = [&](string_view name) { return graph_.services.contains(name); };
       if (absl::StrContains(UpToKey(wait.written, 0), '{')) return;
-      if (!options_.whole_tree || std::ranges::any_of(ServicesNamedBy(wait.event), is_here))
+      const auto is_gone = [&](string_view name) { return options_.removed.contains(name); };
+      const auto names = ServicesNamedBy(wait.event);
+      if ((!options_.whole_tree && std::ranges::none_of(names, is_gone)) ||
+          std::ranges::any_of(names, is_here))
         return findings_.Skip(Rule::kUnpublishedTrigger,
                               "no tron file for the service that they wait for");
     }
@@ -119,7 +122,7 @@ class TriggerChecker {
   }
 
   const JobGraph& graph_;
-  const TriggerOptions options_;
+  const TriggerOptions& options_;
   Findings& findings_;
   MissedEvents missed_;
   std::vector<bool> told_;
@@ -127,7 +130,7 @@ class TriggerChecker {
 
 }  // namespace
 
-void CheckTriggers(const JobGraph& graph, TriggerOptions options, Findings& findings) {
+void CheckTriggers(const JobGraph& graph, const TriggerOptions& options, Findings& findings) {
   TriggerChecker(graph, options, findings).Check();
 }
 

@@ -2,6 +2,9 @@
 
 // The rules about events: each is an action that would wait until it times out.
 
+#include <set>
+#include <string>
+
 #include "compiler/graph/job_graph.h"
 #include "schema/base/finding.h"
 
@@ -16,10 +19,11 @@ struct Starvation {
 struct TriggerOptions {
   bool whole_tree = false;      // A service that the graph lacks does not exist.
   bool with_followers = false;  // Each finding is about all the actions behind it too.
+  std::set<std::string, std::less<>> removed;  // Services that were there before a change.
 };
 
 // For the selected actions of a linked graph.
-void CheckTriggers(const JobGraph& graph, TriggerOptions options, Findings& findings);
+void CheckTriggers(const JobGraph& graph, const TriggerOptions& options, Findings& findings);
 
 // trigger_cycles.cc: actions that wait for each other's run of the same date. A cycle that passes
 // through an earlier date, as with {shortdate-1}, is sound.

@@ -9,7 +9,12 @@
 namespace tronc {
 namespace {
 
-// NVIDIA's plugin gives a container one share at most under MPS.
+// NVIDIA's plugin gives a container one share at most under MPS, and GKE's under time sharing.
+bool GivesOneShare(const ClusterNode& node) {
+  return node.labels["nvidia.com/gpu.sharing-strategy"].text() == "mps" ||
+         node.labels["cloud.google.com/gke-gpu-sharing-strategy"].text() == "time-sharing";
+}
+
 void CheckGpuShares(const Node& spec, const Fit& fit, const ClusterSnapshot& snapshot,
                     Findings& findings) {
   for (const Node& container : spec["containers"].items()) {
@@ -17,17 +22,16 @@ void CheckGpuShares(const Node& spec, const Fit& fit, const ClusterSnapshot& sna
     if (Quantity::FromNode(count) <= Quantity::Whole(1)) continue;
     size_t shared = 0;
     for (size_t i = 0; i < fit.nodes.size(); ++i) {
-      if (fit.nodes[i] &&
-          snapshot.nodes[i].labels["nvidia.com/gpu.sharing-strategy"].text() == "mps")
-        ++shared;
+      if (fit.nodes[i] && GivesOneShare(snapshot.nodes[i])) ++shared;
     }
     if (shared == 0) continue;
     Finding& finding =
         findings
             .Report(Rule::kUnschedulable, count.origin(),
-                    "a node that shares its GPUs by MPS refuses a container that asks for several")
+                    "a node that shares its GPUs, by MPS or GKE's time sharing, refuses a "
+                    "container that asks for several")
             .Label(shared, " of the ", Count(fit.node_count, "node"), " that it fits do")
-            .Help("ask for one, or select nodes whose nvidia.com/gpu.sharing-strategy is none");
+            .Help("ask for one, or select nodes that do not share their GPUs");
     finding.unproven = shared < fit.node_count || !fit.sources.empty();
   }
 }

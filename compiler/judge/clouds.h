@@ -10,7 +10,8 @@ namespace tronc {
 // GKE taints its Arm nodes, and gives the toleration to a pod that selects that architecture.
 void AddGkeToleration(PodView& pod, const ClusterSnapshot& snapshot);
 
-// A node pool that the pod selects and that has no Node, which the autoscaler may start.
+// A pool, or a kind of machine, that the pod asks for and that no Node has. Its pool may be at
+// zero.
 std::optional<Reason> FindPoolAtZero(const PodView& pod, const ClusterSnapshot& snapshot);
 
 }  // namespace tronc

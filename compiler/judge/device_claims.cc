@@ -23,13 +23,49 @@ std::optional<std::string> DriverOf(const Node& device_class) {
   return is_simple ? std::optional(std::string(name)) : std::nullopt;
 }
 
+// While a driver replaces a pool's slices, only those of the newest generation count.
+std::vector<Node> CurrentSlices(const ClusterObjects& cluster) {
+  const auto pool_of = [](const Node& slice) {
+    return std::pair(slice["spec"]["driver"].text(), slice["spec"]["pool"]["name"].text());
+  };
+  const auto generation = [](const Node& slice) {
+    return slice["spec"]["pool"]["generation"].integer();
+  };
+  std::vector<Node> slices = cluster.All("ResourceSlice");
+  std::map<std::pair<string_view, string_view>, int64_t> newest;
+  for (const Node& slice : slices)
+    newest[pool_of(slice)] = std::max(newest[pool_of(slice)], generation(slice));
+  std::erase_if(slices,
+                [&](const Node& slice) { return generation(slice) < newest[pool_of(slice)]; });
+  return slices;
+}
+
+// Each device's driver, pool and name.
+using DeviceNames = std::set<std::tuple<string_view, string_view, string_view>>;
+DeviceNames AllocatedDevices(const ClusterObjects& cluster) {
+  DeviceNames names;
+  for (const Node& claim : cluster.All("ResourceClaim")) {
+    for (const Node& one : claim["status"]["allocation"]["devices"]["results"].items()) {
+      if (!one["adminAccess"].is_true())
+        names.emplace(one["driver"].text(), one["pool"].text(), one["device"].text());
+    }
+  }
+  return names;
+}
+
+struct DeviceCount {
+  int64_t all = 0;
+  int64_t free = 0;
+};
+
 // By node and then by driver, with "" for all. Nothing if some device is not one node's own to
 // give.
-using Devices = std::map<string_view, std::map<std::string, int64_t>>;
+using Devices = std::map<string_view, std::map<std::string, DeviceCount>>;
 std::optional<Devices> CountDevices(const ClusterObjects& cluster) {
   if (!cluster.Lists("ResourceSlice")) return std::nullopt;
+  const DeviceNames allocated = AllocatedDevices(cluster);
   Devices devices;
-  for (const Node& slice : cluster.All("ResourceSlice")) {
+  for (const Node& slice : CurrentSlices(cluster)) {
     const Node& spec = slice["spec"];
     const auto is_special = [](const Node& one) {
       return !one["taints"].empty() || !one["consumesCounters"].empty() ||
@@ -37,10 +73,38 @@ std::optional<Devices> CountDevices(const ClusterObjects& cluster) {
     };
     if (spec["nodeName"].empty() || std::ranges::any_of(spec["devices"].items(), is_special))
       return std::nullopt;
-    for (const string_view driver : {spec["driver"].text(), string_view()})
-      devices[spec["nodeName"].text()][std::string(driver)] += std::ssize(spec["devices"].items());
+    const auto is_free = [&](const Node& one) {
+      return !allocated.contains(
+          {spec["driver"].text(), spec["pool"]["name"].text(), one["name"].text()});
+    };
+    for (const string_view driver : {spec["driver"].text(), string_view()}) {
+      DeviceCount& count = devices[spec["nodeName"].text()][std::string(driver)];
+      count.all += std::ssize(spec["devices"].items());
+      count.free += std::ranges::count_if(spec["devices"].items(), is_free);
+    }
   }
   return devices;
+}
+
+// Keeps the nodes that have so many devices of each driver.
+void NarrowToDevices(Fit& fit, const std::map<std::string, int64_t>& wanted, Devices& devices,
+                     const ClusterSnapshot& snapshot) {
+  Fit::Obstacle taken{.cause = Reason::Kind::kDevicesInUse};
+  for (size_t i = 0; i < fit.nodes.size(); ++i) {
+    std::map<std::string, DeviceCount>& has = devices[snapshot.nodes[i].name.text()];
+    const auto lacks = [&](int64_t DeviceCount::*count) {
+      return std::ranges::any_of(
+          wanted, [&](const auto& one) { return has[one.first].*count < one.second; });
+    };
+    if (lacks(&DeviceCount::all)) fit.nodes[i] = fit.nodes_now[i] = false;
+    if (!fit.nodes_now[i] || !lacks(&DeviceCount::free)) continue;
+    fit.nodes_now[i] = false;
+    if (taken.nodes++ == 0) taken.examples.push_back({snapshot.nodes[i].name.text()});
+  }
+  if (taken.nodes > 0) fit.crowding_now.push_back(taken);
+  fit.node_count = std::ranges::count(fit.nodes, true);
+  fit.must_wait =
+      fit.node_count > 0 && fit.sources.empty() && std::ranges::count(fit.nodes_now, true) == 0;
 }
 
 bool IsMissing(string_view kind, const Node& name, string_view kube_namespace, Origin origin,
@@ -117,12 +181,7 @@ Fit WithDevices(Fit fit, std::span<const DeviceRequest> requests, const ClusterS
     if (driver && !driver->empty()) wanted[*driver] += request.count;
     wanted[""] += request.count;
   }
-  for (size_t i = 0; devices && i < fit.nodes.size(); ++i) {
-    std::map<std::string, int64_t>& has = (*devices)[snapshot.nodes[i].name.text()];
-    if (std::ranges::any_of(wanted, [&](const auto& one) { return has[one.first] < one.second; }))
-      fit.nodes[i] = fit.nodes_now[i] = false;
-  }
-  fit.node_count = std::ranges::count(fit.nodes, true);
+  if (devices) NarrowToDevices(fit, wanted, *devices, snapshot);
   if (devices && fit.node_count > 0) return fit;
   const Node& name = requests.front().name;
   // A node that is yet to be started may bring such devices.

@@ -1,4 +1,4 @@
-// Dynamic Resource Allocation, in the idle cluster: devices are matched by driver and count.
+// Dynamic Resource Allocation: devices are matched by driver and count.
 #pragma once
 
 #include <vector>

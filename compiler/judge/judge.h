@@ -31,7 +31,7 @@ struct PodRequest {
   Node pool;
   Node job;              // What has the `metadata` and `spec` of its Job, if it has one.
   Node creator;          // The admitted pod that creates it, if one does.
-  Node unseen_template;  // The path of a pod template that may add to it.
+  Node unseen_template;  // What may add to it, in words: "the pod template a.yaml".
 
   std::vector<PodImage> images;
   TimeLimit time_limit;

@@ -2,8 +2,10 @@
 #include "compiler/kube/image_reference.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 
 namespace tronc {
 namespace {
@@ -26,7 +28,11 @@ bool IsRegistry(string_view text) {
 }
 
 bool IsRepository(string_view text) {
-  return Spells(text, kLowerChars, "._/-") && Spells(text.substr(0, 1), kLowerChars);
+  const std::vector<string_view> parts = absl::StrSplit(text, '/');
+  return !text.empty() && std::ranges::all_of(parts, [](string_view part) {
+    return Spells(part, kLowerChars, "._-") && absl::StrContains(kLowerChars, part.front()) &&
+           absl::StrContains(kLowerChars, part.back());
+  });
 }
 
 bool IsImageReference(string_view text) {
@@ -37,7 +43,9 @@ bool IsImageReference(string_view text) {
     text = text.substr(0, at);
   }
   if (const size_t colon = text.find(':', text.rfind('/') + 1); colon != string_view::npos) {
-    if (!Spells(text.substr(colon + 1), kAlnumChars, "_.-")) return false;
+    const string_view tag = text.substr(colon + 1);
+    if (!Spells(tag, kAlnumChars, "_.-") || !Spells(tag.substr(0, 1), kAlnumChars, "_"))
+      return false;
     text = text.substr(0, colon);
   }
   const size_t slash = text.find('/');
@@ -48,7 +56,8 @@ bool IsImageReference(string_view text) {
 }  // namespace
 
 const Pattern kImageReference{
-    "^([a-zA-Z0-9.-]+(:[0-9]+)?/)?[a-z0-9][a-z0-9._/-]*(:[a-zA-Z0-9_.-]+)?(@sha256:[0-9a-f]{64})?$",
+    "^([a-zA-Z0-9.-]+(:[0-9]+)?/)?[a-z0-9]+(([._-]+|/)[a-z0-9]+)*"
+    "(:[a-zA-Z0-9_][a-zA-Z0-9_.-]*)?(@sha256:[0-9a-f]{64})?$",
     IsImageReference, "an image with a lower-case name, such as registry.example.com/app:1.2"};
 
 }  // namespace tronc

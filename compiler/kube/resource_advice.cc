@@ -24,13 +24,13 @@ void WarnOfMillibytes(string_view what, const Node& amount, Findings& findings) 
       .Help("write ", number, "Mi");
 }
 
-// No runtime can start a container in a few megabytes.
-void WarnOfBytes(const Node& amount, Findings& findings) {
+// No runtime can start a container in a few megabytes. A request of 1 is a way to ask for none.
+void WarnOfBytes(string_view what, const Node& amount, Findings& findings) {
   const std::optional<int64_t> count =
       amount.is_int() ? amount.integer() : ParseDigits(amount.text());
-  if (!count || *count <= 0 || *count >= (4 << 20)) return;
+  if (!count || *count <= (what == "request" ? 1 : 0) || *count >= (4 << 20)) return;
   findings
-      .Report(Rule::kMillibytes, amount.origin(), "a memory limit of ", *count,
+      .Report(Rule::kMillibytes, amount.origin(), "a memory ", what, " of ", *count,
               " has no unit, so it is in bytes")
       .Help("write ", *count, "Mi");
 }
@@ -61,7 +61,10 @@ void AdviseOnAmounts(const Node& resources, Findings& findings) {
     for (const string_view name : {"memory", "ephemeral-storage"})
       WarnOfMillibytes(name, resources[kind][name], findings);
   }
-  WarnOfBytes(resources["limits"]["memory"], findings);
+  const Node& limit = resources["limits"]["memory"];
+  const Node& request = resources["requests"]["memory"];
+  WarnOfBytes("limit", limit, findings);
+  if (request != limit) WarnOfBytes("request", request, findings);
   for (const auto& [name, amount] : resources["limits"].entries()) {
     const string_view meant = DeviceMeantBy(name.text());
     if (meant.empty() || Quantity::FromNode(amount) == Quantity()) continue;

@@ -26,12 +26,28 @@ constexpr auto kDaemonImages = std::to_array<string_view>(
 constexpr auto kEvictionGuards = std::to_array<string_view>(
     {"cluster-autoscaler.kubernetes.io/safe-to-evict", "karpenter.sh/do-not-disrupt"});
 
+constexpr auto kShells = std::to_array<string_view>({"sh", "ash", "bash", "dash"});
+
+string_view LastPart(string_view path) { return path.substr(path.rfind('/') + 1); }
+
 // A path may have a space too, but no shell syntax, and it does not start with a bare word.
-bool IsCommandLine(string_view word) {
-  const size_t space = word.find(' ');
-  if (space == string_view::npos || absl::StrContains(word, "{{")) return false;
-  return !absl::StrContains(word.substr(0, space), '/') || absl::StrContains(word, " -") ||
+bool IsSurelyCommandLine(string_view word) {
+  return word.find_first_of("/\\") > word.find(' ') || absl::StrContains(word, " -") ||
          word.find_first_of("&|;") != string_view::npos;
+}
+
+// The space of a real path is nearly always inside the name of a folder.
+bool LooksLikeCommandLine(string_view word) {
+  if (!absl::StrContains(word, ' ') || absl::StrContains(word, "{{")) return false;
+  return IsSurelyCommandLine(word) || absl::StrContains(word, " /") ||
+         absl::StrContains(word.substr(word.find_last_of("/\\")), ' ');
+}
+
+template <typename Test>
+bool HasWord(const Node& container, Test test) {
+  const auto passes = [&](const Node& word) { return test(word.text()); };
+  return std::ranges::any_of(container["command"].items(), passes) ||
+         std::ranges::any_of(container["args"].items(), passes);
 }
 
 void CheckStart(const Node& container, const Node& pod_context, Findings& findings,
@@ -42,10 +58,8 @@ void CheckStart(const Node& container, const Node& pod_context, Findings& findin
     finding.unproven = only_warn;
     return finding;
   };
-  // An action's own image has been checked where it was written, or is PaaSTA's.
   const Node& image = container["image"];
-  if ((only_warn || container["name"].text() != "main") && !image.empty() &&
-      !kImageReference.matches(image.text()) &&
+  if (!image.empty() && !kImageReference.matches(image.text()) &&
       absl::StripAsciiWhitespace(image.text()) == image.text())
     report(image, Quote(image.text()), " is no name of an image")
         .Help("use ", kImageReference.expected);
@@ -57,9 +71,10 @@ void CheckStart(const Node& container, const Node& pod_context, Findings& findin
         .Help("choose another user, or set runAsNonRoot: false on this container");
   }
   if (const std::span<const Node> words = container["command"].items();
-      !words.empty() && IsCommandLine(words[0].text())) {
+      !words.empty() && LooksLikeCommandLine(words[0].text())) {
     report(words[0], "no shell reads this line, and no program has such a name")
-        .Help("make each word an item of the list, or put `sh`, `-c` before it");
+        .Help("make each word an item of the list, or put `sh`, `-c` before it")
+        .unproven |= !IsSurelyCommandLine(words[0].text());
   }
 }
 
@@ -131,25 +146,40 @@ void CheckStartTraps(const Node& spec, Findings& findings, bool only_warn) {
 }
 
 void CheckSidecarsEnd(const Node& spec, Findings& findings) {
-  // If the user shares the processes, or gives it a script, the job may be stopping it.
+  // The job may be stopping it, through shared processes, its quit address or a script around it.
   const Node& shared = spec["shareProcessNamespace"];
-  if (spec["containers"].size() < 2 || (shared.is_true() && shared.origin().file != nullptr))
+  const auto quits = [](const Node& container) {
+    return HasWord(container,
+                   [](string_view word) { return absl::StrContains(word, "quitquitquit"); });
+  };
+  const auto is_shell = [](string_view word) {
+    return std::ranges::count(kShells, LastPart(word)) > 0;
+  };
+  if (spec["containers"].size() < 2 || (shared.is_true() && shared.origin().file != nullptr) ||
+      std::ranges::any_of(spec["containers"].items(), quits))
     return;
   for (const Node& container : spec["containers"].items()) {
-    string_view name = container["image"].text();
-    name = name.substr(name.rfind('/') + 1);
-    const auto can_be_told = [](const Node& word) {
-      return absl::StrContains(word.text(), "quitquitquit") || word.text() == "-c";
-    };
+    const string_view name = LastPart(container["image"].text());
     if (std::ranges::count(kDaemonImages, name.substr(0, name.find_first_of(":@"))) == 0 ||
-        std::ranges::any_of(container["command"].items(), can_be_told) ||
-        std::ranges::any_of(container["args"].items(), can_be_told))
+        HasWord(container, is_shell))
       continue;
     findings
         .Report(Rule::kNeverEnds, container["image"].origin(),
                 "this container serves until it is stopped, so the run never ends")
         .Help("move it to initContainers, with restartPolicy: Always");
   }
+}
+
+void CheckPodDeadline(const Node& object, Findings& findings) {
+  const Node& job = object["spec"]["jobTemplate"]["spec"];
+  const Node& pod = job["template"]["spec"];
+  if (object["spec"]["concurrencyPolicy"].text() != "Forbid" ||
+      !pod["activeDeadlineSeconds"].has_value() || job["activeDeadlineSeconds"].has_value())
+    return;
+  findings
+      .Report(Rule::kNeverEnds, pod.KeyOrigin("activeDeadlineSeconds"),
+              "this deadline never ends a pod that is Pending, which then blocks every later run")
+      .Help("set activeDeadlineSeconds in the Job's spec");
 }
 
 void CheckJobTraps(const Node& object, Findings& findings) {
@@ -166,14 +196,7 @@ void CheckJobTraps(const Node& object, Findings& findings) {
         .Help("allow at least 60 seconds")
         .unproven = true;
   }
-  if (spec["concurrencyPolicy"].text() == "Forbid" &&
-      pod["spec"]["activeDeadlineSeconds"].has_value() &&
-      !job["spec"]["activeDeadlineSeconds"].has_value()) {
-    findings
-        .Report(Rule::kNeverEnds, pod["spec"].KeyOrigin("activeDeadlineSeconds"),
-                "this deadline never ends a pod that is Pending, which then blocks every later run")
-        .Help("set activeDeadlineSeconds in the Job's spec");
-  }
+  CheckPodDeadline(object, findings);
 }
 
 }  // namespace tronc

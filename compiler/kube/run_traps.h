@@ -10,7 +10,8 @@ namespace tronc {
 void CheckStartTraps(const Node& spec, Findings& findings, bool only_warn);
 // For a pod that is meant to end.
 void CheckSidecarsEnd(const Node& spec, Findings& findings);
-// A Job or a CronJob.
+// These take a Job or a CronJob. The second includes the first.
+void CheckPodDeadline(const Node& object, Findings& findings);
 void CheckJobTraps(const Node& object, Findings& findings);
 
 }  // namespace tronc

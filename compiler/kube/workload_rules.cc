@@ -182,6 +182,12 @@ void AdviseOnCronWorkflow(const Node& workflow, Findings& findings) {
   const Node& spec = workflow["spec"];
   std::vector<Node> schedules(spec["schedules"].items().begin(), spec["schedules"].items().end());
   if (spec["schedule"].has_value()) schedules.push_back(spec["schedule"]);
+  if (schedules.empty()) {
+    findings
+        .Report(Rule::kInvalidSchedule, spec["schedules"].origin().Or(spec.origin()),
+                "Argo finds no schedule here, so it never runs")
+        .Help("write a list, such as schedules: [\"0 4 * * *\"]");
+  }
   Findings unreadable;
   Refusals by_argo(unreadable);
   for (const Node& schedule : schedules) {
@@ -215,12 +221,15 @@ Node TemplateWithClaims(const Node& spec, Arena& arena) {
   return arena.With(pod, {{"spec", pod_spec}}).At(pod.origin());
 }
 
-void CheckRollout(const Node& spec, Refusals& refusals) {
+void CheckRollout(string_view kind, const Node& spec, Refusals& refusals) {
   refusals.ForbidNegative(spec, {"replicas", "minReadySeconds"});
   refusals.Bound(spec["progressDeadlineSeconds"], spec["minReadySeconds"].integer() + 1,
                  kLargestCount, "progress deadline");
   refusals.Choose(spec["strategy"]["type"], {"RollingUpdate", "Recreate"}, "strategy");
-  refusals.Choose(spec["updateStrategy"]["type"], {"RollingUpdate", "OnDelete"}, "strategy");
+  // CheckFieldVersions tells whether the cluster has that one.
+  if (const Node& type = spec["updateStrategy"]["type"];
+      kind != "StatefulSet" || type.text() != "Recreate")
+    refusals.Choose(type, {"RollingUpdate", "OnDelete"}, "strategy");
   refusals.Choose(spec["podManagementPolicy"], {"OrderedReady", "Parallel"}, "management policy");
   if (spec["strategy"]["type"].text() == "Recreate") {
     refusals.Forbid(spec["strategy"], "rollingUpdate", "with the strategy Recreate");
@@ -238,7 +247,7 @@ void CheckLongRunning(string_view kind, const Node& spec, Refusals& refusals) {
       std::ranges::all_of(selector.entries(), says_nothing)) {
     refusals.Add(spec.KeyOrigin("selector"), "an empty selector").Help("add matchLabels");
   }
-  CheckRollout(spec, refusals);
+  CheckRollout(kind, spec, refusals);
   for (const Node& claim : spec["volumeClaimTemplates"].items()) CheckClaim(claim, refusals);
   if (!RequireMapping(spec, "template", what, refusals)) return;
   Arena arena;

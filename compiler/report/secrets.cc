@@ -5,6 +5,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "compiler/report/location.h"
 #include "compiler/report/secret_finder.h"
 #include "schema/base/text.h"
@@ -97,6 +99,12 @@ bool IsInSecretValue(Origin origin, string_view key_path) {
 
 std::string MaskText(string_view text) {
   return Hide(text, FindSecrets(text), /*keep_width=*/false);
+}
+
+std::string MaskQuoted(string_view message) {
+  std::vector<std::string> pieces = absl::StrSplit(message, '"');
+  for (size_t i = 1; i < pieces.size(); i += 2) pieces[i] = MaskText(pieces[i]);
+  return absl::StrJoin(pieces, "\"");
 }
 
 Node MaskValue(string_view name, const Node& value, Arena& arena) {

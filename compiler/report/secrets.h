@@ -12,6 +12,8 @@ namespace tronc {
 
 // With "(masked)" for each part that may be a secret.
 std::string MaskText(string_view text);
+// Only what stands in double quotes, which is how a failure repeats the user's words.
+std::string MaskQuoted(string_view message);
 
 // The same at any depth, and for all that stands under a secret's name. `name` is the value's own.
 Node MaskValue(string_view name, const Node& value, Arena& arena);

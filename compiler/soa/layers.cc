@@ -102,15 +102,16 @@ Node WithPlainAmounts(Node action, Arena& arena) {
 
 // As request and limit, which is what these keys mean. What is no number is left to be reported.
 Node WithSizesInResources(Node action, Arena& arena) {
+  const bool had_resources = action["resources"].is_map();
   constexpr std::array<string_view, 3> kResources = {"cpu", "memory", "ephemeral-storage"};
   for (size_t i = 0; i < kSizeKeys.size(); ++i) {
     const Node size = action[kSizeKeys[i]];
-    if (!size.is_number() || !IsFromWith(size.origin())) continue;
+    if (!size.is_number() || (had_resources && !IsFromWith(size.origin()))) continue;
     const Node amount = arena.Text(PlainDecimal(size), i == 0 ? "" : "Mi").At(size.origin());
     const Node amounts = arena.Map({{kResources[i], amount}});
     const Node resources = OverlayValue(
         action["resources"], arena.Map({{"requests", amounts}, {"limits", amounts}}), arena);
-    action = arena.With(action, {{kSizeKeys[i], {}}, {action.Find("resources")->key, resources}});
+    action = arena.With(action, {{kSizeKeys[i], {}}, {"resources", resources}});
   }
   return action;
 }
@@ -119,9 +120,17 @@ Node WithSizesInResources(Node action, Arena& arena) {
 
 Node OverrideAction(const Node& action, const Node& overrides, Arena& arena) {
   if (!action.is_map()) return action;
-  const Node merged = OverlayKeys(action, WithPlainAmounts(overrides, arena), arena);
-  return (merged["resources"].is_map() ? WithSizesInResources(merged, arena) : merged)
-      .At(action.origin());
+  // In a file `resources` replaces the sizes. Here it changes only what it names.
+  const Entry* resources = overrides.Find("resources");
+  Node merged = OverlayKeys(
+      action, WithPlainAmounts(arena.With(overrides, {{"resources", {}}}), arena), arena);
+  if (resources != nullptr || merged["resources"].is_map())
+    merged = WithSizesInResources(merged, arena);
+  if (resources != nullptr) {
+    merged = arena.With(
+        merged, {{resources->key, OverlayValue(merged["resources"], resources->value, arena)}});
+  }
+  return merged.At(action.origin());
 }
 
 Node OverlayJobs(const Node& under, const Node& over, Arena& arena) {

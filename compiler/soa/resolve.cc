@@ -8,10 +8,12 @@
 #include "compiler/soa/dependencies.h"
 #include "compiler/soa/deployment.h"
 #include "compiler/soa/layers.h"
+#include "schema/base/flag_sources.h"
 #include "schema/base/text.h"
 #include "schema/io/limits.h"
 #include "schema/io/reader.h"
 #include "schema/shape/type_hints.h"
+#include "schema/tron/duration.h"
 
 namespace tronc {
 namespace {
@@ -160,9 +162,25 @@ class Resolver {
                                  findings);
     Inherit(job, action);
     if (!action.selected) return;
+    if (IsFromWith(action.max_runtime.origin())) MakeTimeFor(action, job);
     if (!action.command.is_list())
       action.parsed_command = ParseCommand(action.command, service_.master.context, findings_);
     ResolveDeployment(service_, context_, action);
+  }
+
+  // The job's limit would end the run before an override of the action's does.
+  void MakeTimeFor(const Action& action, Job& job) {
+    const int64_t whole = ParseDuration(job.max_runtime.text()).value_or(0);
+    if (whole == 0 || ParseDuration(action.max_runtime.text()) <= whole) return;
+    if (job.written_actions.size() == 1) {
+      job.max_runtime = action.max_runtime;
+      return;
+    }
+    findings_
+        .Report(Rule::kConflictingKeys, action.max_runtime.origin(),
+                "the job's own max_runtime ends the run sooner")
+        .Related(job.max_runtime.origin(), "the limit of all its actions together")
+        .Help("raise that limit in the file");
   }
 
   Node MovePool(const Node& pool, const Action& action) const {

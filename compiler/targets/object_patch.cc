@@ -1,7 +1,9 @@
 #include "compiler/targets/object_patch.h"
 
 #include "compiler/kube/manifest_shapes.h"
+#include "compiler/kube/run_traps.h"
 #include "compiler/kube/workload_rules.h"
+#include "schema/base/flag_sources.h"
 #include "schema/shape/conform.h"
 
 namespace tronc {
@@ -24,6 +26,13 @@ void Refuse(const Node& owner, string_view key, string_view instead, Findings& f
       .Help("use the key ", instead);
 }
 
+void CheckOverrideKept(const Node& own, const Node& patch, string_view key, Findings& findings) {
+  if (!IsFromWith(own.origin()) || patch["spec"][key].absent()) return;
+  findings.Report(Rule::kConflictingKeys, own.origin(), "a job patch replaces this value")
+      .Related(patch["spec"][key].origin(), "the patch")
+      .Help("override job.spec.", key, " instead");
+}
+
 }  // namespace
 
 Node ApplyJobPatch(const Node& job, const Task& task, const Emission& emission) {
@@ -33,6 +42,8 @@ Node ApplyJobPatch(const Node& job, const Task& task, const Emission& emission) 
   Refuse(pod, "spec", "pod", emission.findings);
   for (const string_view key : {"labels", "annotations"})
     Refuse(pod["metadata"], key, "pod", emission.findings);
+  CheckOverrideKept(task.action->retries, patch, "backoffLimit", emission.findings);
+  CheckOverrideKept(task.action->max_runtime, patch, "activeDeadlineSeconds", emission.findings);
   return Merged(job, patch, emission.arena);
 }
 
@@ -51,7 +62,10 @@ Node ApplyCronJobPatch(const Node& cron_job, const Job& job, const Emission& emi
 }
 
 void CheckPatchedObject(const Node& object, const Task& task, const Emission& emission) {
-  if (task.action->job_patch.absent() && task.job->cronjob_patch.absent()) return;
+  if (task.action->job_patch.absent() && task.job->cronjob_patch.absent()) {
+    const Findings::Scope scope(emission.findings, *task.subject, task.name.origin());
+    return CheckPodDeadline(object, emission.findings);
+  }
   Findings found;
   const Findings::Scope scope(found, *task.subject, task.name.origin());
   Refusals refusals(found);

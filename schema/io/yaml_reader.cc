@@ -85,7 +85,7 @@ class YamlEvents {
 // The value of a scalar with one of the standard `!!` tags, or an absent Node if it has none.
 Node ResolveTagged(string_view tag, string_view text, Dialect dialect) {
   if (!absl::ConsumePrefix(&tag, "tag:yaml.org,2002:")) return {};
-  if (tag == "str") return text;
+  if (tag == "str" || (tag == "timestamp" && dialect == Dialect::kKubectl)) return text;
   if (tag == "null") return Node::Null();
   const Node plain = ResolvePlain(text, dialect);
   if (tag == "float") {

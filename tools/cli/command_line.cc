@@ -22,7 +22,7 @@ CLI::Validator OneOfChoices(const std::vector<std::string>& choices) {
   const auto check = [choices](const std::string& value) -> std::string {
     if (std::ranges::count(choices, value) > 0) return "";
     return "there is no " + Quote(value) + "; " +
-           DidYouMean(value, choices).value_or("use " + JoinWords(choices, "or"));
+           DidYouMean(value, choices).value_or("use " + JoinWords(choices, "or", choices.size()));
   };
   return {check, ""};
 }

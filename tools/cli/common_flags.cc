@@ -1,5 +1,6 @@
 #include "tools/cli/common_flags.h"
 
+#include "absl/strings/match.h"
 #include "compiler/driver/project_state.h"
 #include "compiler/targets/target.h"
 #include "schema/base/text.h"
@@ -93,6 +94,10 @@ absl::StatusOr<std::map<std::string, std::string>> ReadPairs(string_view flag,
       return absl::InvalidArgumentError(absl::StrCat(flag, " takes NAME=VALUE, not ", Quote(pair)));
     const std::string name = pair.substr(0, equals);
     const std::string value = pair.substr(equals + 1);
+    // It is most often an unset shell variable. A variable or a label may well be empty.
+    if (flag == "--with" && value.empty() && !absl::StrContains(name, '.'))
+      return absl::InvalidArgumentError(
+          absl::StrCat(flag, " ", name, " is empty; give it a value, or leave it out"));
     if (values.try_emplace(name, value).first->second != value)
       return absl::InvalidArgumentError(absl::StrCat(flag, " gives ", Quote(name), " two values"));
   }

@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "compiler/report/secrets.h"
 #include "schema/base/failure.h"
 #include "schema/base/text.h"
 
@@ -130,8 +131,8 @@ Exit Trouble(const absl::Status& status) {
   if (Held() != nullptr) {
     Held()->failure.Update(status);
   } else {
-    PrintError(
-        absl::StrCat(Paint(Stream::kError).Red("error"), ": ", Printable(status.message()), "\n"));
+    PrintError(absl::StrCat(Paint(Stream::kError).Red("error"), ": ",
+                            Printable(MaskQuoted(status.message())), "\n"));
   }
   return Exit::kTrouble;
 }

@@ -153,6 +153,7 @@ Node WorkloadJson(const WorkloadExplanation& workload, const ClusterSnapshot& sn
                                 {"name", workload.name},
                                 {"namespace", workload.kube_namespace},
                                 {"action", or_null(workload.action)},
+                                {"queue", or_null(workload.queue)},
                                 {"state", WorkloadStateName(workload.state)},
                                 {"pod", or_null(workload.pod)},
                                 {"phase", or_null(workload.phase)},

@@ -175,7 +175,11 @@ std::string WorkloadAnswer(const WorkloadExplanation& workload, const ClusterSna
     case State::kUnschedulable:
       return who + " can run on no node, even when the cluster is idle";
     case State::kSuspended:
-      return "it is suspended, so it starts no pod";
+      return workload.kind == "Job" && !workload.queue.empty()
+                 ? "it is suspended until Kueue admits it to the ClusterQueue " +
+                       Quote(workload.queue) +
+                       ", whose quota is enough when other Jobs leave it free"
+                 : "it is suspended, so it starts no pod";
     case State::kGated:
       return who + " is held back by the scheduling gate " + JoinWords(workload.gates);
     case State::kOverQuota:

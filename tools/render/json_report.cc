@@ -1,4 +1,5 @@
 #include "compiler/explain/manifests.h"
+#include "compiler/report/secrets.h"
 #include "schema/base/failure.h"
 #include "schema/io/writer.h"
 #include "tools/render/diagnostics.h"
@@ -77,8 +78,8 @@ Node ObjectJson(const CheckedObject& object, const ManifestCheck& check, Arena& 
 std::string MessagesJson(const Messages& messages) {
   Arena arena;
   const auto diagnostic = [&](const Diagnostic& one) { return DiagnosticJson(one, arena); };
-  const Node failure = arena.Map(
-      {{"kind", arena.Text(FailureId(messages.failure))}, {"message", messages.failure.message()}});
+  const Node failure = arena.Map({{"kind", arena.Text(FailureId(messages.failure))},
+                                  {"message", arena.Text(MaskQuoted(messages.failure.message()))}});
   std::string text;
   AppendJson(arena.Map({{"diagnostics", arena.ListOf(messages.diagnostics, diagnostic)},
                         {"summary", SummaryJson(messages.summary, arena)},

@@ -29,6 +29,8 @@ def cron_workflow(name="train", gpus=1, **spec):
         ({"name": "a" * 53}, ["invalid-name"]),
         ({"timezone": "Europe/Lisboa"}, ["unknown-time-zone"]),
         ({"schedules": ["0 0 4 * * ?"]}, ["invalid-schedule"]),
+        ({"schedules": []}, ["invalid-schedule"]),
+        ({"schedules": "0 4 * * *"}, ["invalid-schedule"]),
     ],
 )
 def test_a_cron_workflow_is_never_called_valid(tronc, keys, expected):
@@ -53,3 +55,72 @@ def test_each_step_of_an_emitted_workflow_is_judged(tronc, cpus, expected):
     report = check(tronc, workflow, node())
     assert outcome(report) == expected
     assert report["objects"][0]["valid"] is None
+
+
+def step(name="run", gpus=0, main=None, **fields):
+    return {"name": name, "container": {"image": "alpine", **limits({"nvidia.com/gpu": gpus}), **(main or {})}, **fields}
+
+
+def dag(*tasks, **fields):
+    return {"name": "all", "dag": {"tasks": [{"name": f"t{n}", **task} for n, task in enumerate(tasks)]}, **fields}
+
+
+def workflow(*templates, kind="Workflow", **spec):
+    return thing("argoproj.io/v1alpha1", kind, "train", {"entrypoint": templates[0]["name"], "templates": list(templates), **spec})
+
+
+FITS, OPEN, STUCK = ("possible", []), ("unknown", []), ("impossible", ["unschedulable"])
+RUN, LARGE = {"template": "run"}, step("large", 64)
+ELSEWHERE = {"nodeSelector": {"disk": "ssd"}}
+REACHED = {
+    "inline": (workflow(dag(RUN, {"inline": LARGE}), step()), STUCK),
+    "in steps": (workflow({"name": "all", "steps": [[{"name": "a", "template": "large"}]]}, LARGE), STUCK),
+    "on exit": (workflow(step(), LARGE, onExit="large"), STUCK),
+    "by a hook": (workflow(dag(RUN | {"hooks": {"exit": {"template": "large"}}}), step(), LARGE), STUCK),
+    "in another object": (workflow(dag(RUN, {"templateRef": {"name": "a", "template": "b"}}), step()), OPEN),
+    "never called": (workflow(step(), LARGE), FITS),
+    "in a library": (workflow(step(), LARGE, kind="WorkflowTemplate"), STUCK),
+    "in a loop": (workflow(dag(RUN, {"template": "all"}), step()), FITS),
+    "with its caller's selector": (workflow(dag(RUN, **ELSEWHERE), step()), STUCK),
+    "with a default selector": (workflow(step(nodeSelector={"kubernetes.io/os": "linux"}), templateDefaults=ELSEWHERE), STUCK),
+    "with a default limit": (workflow(step(), templateDefaults={"container": limits({"cpu": 64})}), STUCK),
+    "with a script's default": (workflow(step(), templateDefaults={"script": limits({"cpu": 64})}), FITS),
+}
+
+
+@pytest.mark.parametrize("manifest, expected", REACHED.values(), ids=REACHED)
+def test_each_step_that_is_reached_is_judged(tronc, manifest, expected):
+    assert outcome(check(tronc, manifest, ONE_GPU)) == expected
+
+
+MOUNTS = {"volumeMounts": [{"name": "v", "mountPath": "/v"}]}
+HOST_PATH = [{"name": "v", "hostPath": {"path": "/v"}}]
+ADMITTED = {
+    "the host's network": (workflow(step(), hostNetwork=True), "impossible"),
+    "a mounted volume": (workflow(step(main=MOUNTS), volumes=HOST_PATH), "impossible"),
+    "a volume that nothing mounts": (workflow(step(), volumes=HOST_PATH), "possible"),
+    "a missing account": (workflow(step(), serviceAccountName="other"), "impossible"),
+    "an account of any namespace": (workflow(step(), kind="ClusterWorkflowTemplate", serviceAccountName="other"), "possible"),
+    "a missing queue": (workflow(step(), podMetadata={"labels": {"kueue.x-k8s.io/queue-name": "other"}}), "impossible"),
+    "a queue by parameter": (workflow(step(metadata={"labels": {"kueue.x-k8s.io/queue-name": "{{workflow.parameters.q}}"}})), "unknown"),
+}
+
+
+@pytest.mark.parametrize("manifest, verdict", ADMITTED.values(), ids=ADMITTED)
+def test_a_step_goes_through_admission(tronc, manifest, verdict):
+    state = [
+        thing("v1", "Namespace", "default", {}, labels={"pod-security.kubernetes.io/enforce": "baseline"}),
+        thing("v1", "ServiceAccount", "default", {}, namespace="default"),
+        thing("kueue.x-k8s.io/v1beta2", "LocalQueue", "night", {"clusterQueue": "shared"}, namespace="default"),
+    ]
+    assert outcome(check(tronc, manifest, ONE_GPU, *state))[0] == verdict
+
+
+@pytest.mark.parametrize("kind, expected", [("Workflow", STUCK), ("WorkflowTemplate", OPEN)])
+def test_the_workflow_that_runs_a_template_may_tolerate_a_taint(tronc, kind, expected):
+    assert outcome(check(tronc, workflow(step(), kind=kind), node(taints=[{"key": "team", "effect": "NoSchedule"}]))) == expected
+
+
+@pytest.mark.parametrize("main, rule", [({"image": "Alpine"}, "cannot-start"), ({"command": ["echo hi"]}, "cannot-start"), (limits({"memory": 512}), "millibytes")])
+def test_a_step_that_cannot_start(tronc, main, rule):
+    assert rules(check(tronc, workflow(step(main=main)))) == [rule]

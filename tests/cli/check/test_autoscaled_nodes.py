@@ -71,3 +71,14 @@ def test_gke_adds_the_toleration_for_arm(tronc, label, selector, expected):
     taint = {"key": "kubernetes.io/arch", "value": "arm64", "effect": "NoSchedule"}
     arm = node(labels={"kubernetes.io/arch": "arm64", label: "arm"}, taints=[taint])
     assert outcome(check(tronc, job(nodeSelector=selector), arm)) == expected
+
+
+@pytest.mark.parametrize(
+    "selector, gpus",
+    [({"cloud.google.com/gke-spot": "true"}, 0), ({"kubernetes.io/arch": "arm64"}, 0), ({"node.kubernetes.io/instance-type": "a2"}, 0), ({}, 1)],
+)
+def test_a_kind_of_machine_may_be_in_a_pool_at_zero(tronc, selector, gpus):
+    def verdict(label, more):
+        return outcome(check(tronc, job(limits({"nvidia.com/gpu": gpus}), nodeSelector=selector | more), node(labels={label: "web"})))
+
+    assert [verdict(GKE_POOL, {}), verdict(GKE_POOL, {GKE_POOL: "web"}), verdict("example.com/pool", {})] == [("unknown", []), STUCK, STUCK]

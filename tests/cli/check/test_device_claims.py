@@ -63,3 +63,17 @@ def test_a_claim_must_be_declared(tronc, manifest, valid):
 def test_a_class_may_back_an_extended_resource(tronc, version, gpus, verdict):
     state = [node(version=version), device_class(extendedResourceName="nvidia.com/gpu"), devices(1)]
     assert outcome(check(tronc, pod(limits({"nvidia.com/gpu": gpus})), *state))[0] == verdict
+
+
+def test_slices_of_an_old_generation_do_not_count(tronc):
+    newer = devices(1)
+    newer["metadata"]["name"], newer["spec"]["pool"]["generation"] = "newer", 2
+    assert outcome(check(tronc, CLAIMING, node(), device_class(), template(count=2), devices(1), newer))[0] == "impossible"
+
+
+@pytest.mark.parametrize("count, now, notes", [(1, [], ["no-room-now"]), (2, ["n1"], [])])
+def test_an_allocated_device_is_not_free_now(tronc, count, now, notes):
+    allocation = {"devices": {"results": [{"request": "gpu", "driver": DRIVER, "pool": "n1", "device": "gpu-0"}]}}
+    held = thing(API, "ResourceClaim", "held", {}, namespace="default") | {"status": {"allocation": allocation}}
+    report = check(tronc, CLAIMING, node(), device_class(), template(), devices(count), held)
+    assert (outcome(report), report["objects"][0]["nodes_now"]) == (("possible", notes), now)

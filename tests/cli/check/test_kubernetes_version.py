@@ -63,3 +63,11 @@ def test_a_users_own_key_is_no_field(tronc):
 def test_a_quoted_boolean_is_not_told_to_be_a_number(tronc):
     (found,) = check(tronc, pod(hostIPC="true"))["diagnostics"]
     assert "true or false" in json.dumps(found)
+
+
+@pytest.mark.parametrize("kind, version, expected", [("StatefulSet", "1.37", []), ("StatefulSet", "1.36", ["error"]), ("DaemonSet", "1.37", ["error"])])
+def test_a_later_value(tronc, kind, version, expected):
+    labels = {"app": "db"}
+    template = {"metadata": {"labels": labels}, "spec": pod(restartPolicy="Always")["spec"]}
+    manifest = thing("apps/v1", kind, "db", {"selector": {"matchLabels": labels}, "template": template, "updateStrategy": {"type": "Recreate"}})
+    assert severities(check(tronc, manifest, flags=configured(tronc, version))) == expected

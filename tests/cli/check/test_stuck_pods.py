@@ -45,6 +45,10 @@ def image(name):
 # The rule, an object that breaks it, and objects like it that do not.
 CASES = {
     "command line": ("cannot-start", job({"command": [LINE]}), [job({"command": ["sh", "-c", LINE]})]),
+    "line after a path": ("cannot-start", job({"command": ["/usr/bin/python3 /app/run.py"]}), [job({"command": ["/opt/My App/run"]})]),
+    "word after a path": ("cannot-start", job({"command": ["./manage.py migrate"]}), [job({"command": ["C:\\Program Files\\app\\run.exe"]})]),
+    "empty part of an image": ("cannot-start", image("example.com//a:1"), [image("example.com/b/a:1")]),
+    "dash before a tag": ("cannot-start", image("example.com/a:-1"), [image("example.com/a:_1")]),
     "capitals in an image": ("cannot-start", image("example.com/Data/a:1"), [image("Example.com:5000/a_b/c:V1.2")]),
     "scheme in an image": ("cannot-start", image("https://example.com/a:1"), [image("example.com/a:1@sha256:" + "0" * 64)]),
     "empty tag": ("cannot-start", image("busybox:"), [image("busybox")]),
@@ -55,6 +59,14 @@ CASES = {
         job(containers=[container(), PROXY]),
         [job(initContainers=[PROXY | {"restartPolicy": "Always"}]), job(containers=[container(), container("notify")])],
     ),
+    "proxy with a config file": (
+        "never-ends",
+        job(containers=[container(), PROXY | {"args": ["-c", "/etc/proxy.yaml"]}]),
+        [
+            job(containers=[container(), PROXY | {"command": ["/bin/sh", "-ec", "proxy & wait-for-main"]}]),
+            job(containers=[container(args=["report; curl -X POST localhost:9091/quitquitquit"]), PROXY]),
+        ],
+    ),
     "deadline": ("never-ends", cronjob(FORBID, **DEADLINE), [cronjob(FORBID, DEADLINE), cronjob(FORBID, DEADLINE, **DEADLINE)]),
     "starting deadline": ("never-runs", cronjob({"startingDeadlineSeconds": 0}), [cronjob({"startingDeadlineSeconds": 300})]),
     "later variable": (
@@ -63,6 +75,7 @@ CASES = {
         [job({"env": [PASSWORD, URL]}), job({"env": [URL], "envFrom": [{"secretRef": {"name": "db"}}]})],
     ),
     "bytes": ("millibytes", job(limits({"memory": 512})), [job(limits({"memory": 512 * 2**20}))]),
+    "bytes in a request": ("millibytes", job({"resources": {"requests": {"memory": 512}}}), [job({"resources": {"requests": {"memory": 1}}})]),
     "scratch": ("scratch-over-limit", scratch("20Gi"), [scratch("4Gi")]),
     "eviction guard": ("ignored-key", guarded(GUARD, {}), [guarded({}, GUARD), guarded(GUARD, GUARD)]),
 }
@@ -84,9 +97,18 @@ def test_a_patch_that_cannot_start_is_an_error(tronc, user, expected):
     assert [(one["rule"], one["severity"]) for one in findings(tronc, "job")] == expected
 
 
+@pytest.mark.parametrize(
+    "spec, expected",
+    [({"containers": [{"name": "main", "image": "https://example.com/a:"}]}, ("cannot-start", "error")), (DEADLINE, ("never-ends", "warning"))],
+)
+def test_a_patch_has_the_traps_of_a_manifest(tronc, spec, expected):
+    write_plain(tronc, {"report": {"command": "true", "pod": {"spec": spec}}})
+    assert [(one["rule"], one["severity"]) for one in findings(tronc, "cronjob")] == [expected]
+
+
+@pytest.mark.parametrize("labels", [{"nvidia.com/gpu.sharing-strategy": "mps"}, {"cloud.google.com/gke-gpu-sharing-strategy": "time-sharing"}])
 @pytest.mark.parametrize("gpus, found", [(1, False), (2, True)])
-def test_several_shares_of_one_gpu(tronc, gpus, found):
-    labels = {"nvidia.com/gpu.sharing-strategy": "mps", "nvidia.com/gpu.replicas": "10"}
+def test_several_shares_of_one_gpu(tronc, labels, gpus, found):
     report = check(tronc, job(limits({"nvidia.com/gpu": gpus})), node(labels=labels, devices={"nvidia.com/gpu": "20"}))
     assert ["MPS" in json.dumps(one) for one in report["diagnostics"]] == [True] * found
 
@@ -107,7 +129,7 @@ def test_a_volume_that_another_node_holds(tronc, mode, beside, noted):
 
 @pytest.mark.parametrize("policy, valid", [("Always", True), ("Sometimes", False)])
 def test_a_yaml_tag_does_not_hide_the_rest_of_the_file(tronc, policy, valid):
-    tagged = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: match}\ndata:\n  operator: !=\n  label: severity\n"
+    tagged = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: match}\ndata:\n  operator: !=\n  label: severity\n  since: !!timestamp 2020-01-01\n"
     tronc.write({"a.yaml": f"{tagged}---\n{json.dumps(job({'imagePullPolicy': policy}))}\n"})
     objects = json.loads(tronc("check", "a.yaml", "--format", "json").stdout)["objects"]
     assert [one["valid"] for one in objects if one["kind"] == "Job"] == [valid]

@@ -75,6 +75,7 @@ def test_notes_are_in_the_object(tronc):
         ("usage", ["--image="]),
         ("usage", ["--runs", "yesterday"]),
         ("usage", ["--with", "mem"]),
+        ("usage", ["--with", "pool="]),
         ("usage", ["--with", "mem=100", "--with", "mem=200"]),
         ("usage", ["--with", "image=a:1", "--image", "b:1"]),
         ("usage", ["--var", "nothing=1"]),
@@ -82,6 +83,7 @@ def test_notes_are_in_the_object(tronc):
         ("input", ["-d", "nowhere"]),
         ("input", ["--system-config", "nothing.json"]),
         ("input", ["--state", "nothing.json"]),
+        ("input", ["--state", "/dev/null"]),
         ("no-match", ["ads.reprot"]),
         ("no-match", ["-c", "stage"]),
         ("no-match", ["--image", "other=a:1"]),
@@ -146,6 +148,8 @@ def test_a_key_may_have_dots_of_its_own(tronc):
         ("mem=1", "invalid-value"),
         ("env.1X=a", "invalid-value"),
         ("mrjob=true", "ignored-key"),
+        ("retries=5", "ignored-key"),
+        ("max_runtime=10m", "ignored-key"),
     ],
 )
 def test_an_override_that_cannot_apply_is_an_error(tronc, override, rule):
@@ -179,3 +183,50 @@ def test_a_size_goes_into_resources_where_an_action_has_them(tronc):
     main = container(tronc, "resources.limits.cpu=2", "command=[run, '{name}']", args=args)
     assert (main["resources"]["limits"], main["image"]) == ({"cpu": 2}, IMAGE)
     assert main["command"] == ["run", "app.sized"]
+
+
+def test_a_key_below_resources_leaves_the_other_sizes(tronc):
+    write_plain(tronc, {"sized": {"command": ["run"], "cpus": 6, "mem": "1Gi"}})
+    for more, request in [([], "1024Mi"), (["mem=100"], "100Mi")]:
+        assert container(tronc, "resources.limits.memory=48Gi", *more, args=("-d", "soa", "app.sized.run"))["resources"] == {
+            "requests": {"cpu": "6", "memory": request},
+            "limits": {"cpu": "6", "memory": "48Gi"},
+        }
+
+
+@pytest.mark.parametrize("text", ["012345670123", "1.10", "12:30", "NO", "0x1F", "1_000", "7", "true"])
+def test_a_spark_setting_is_the_text_that_was_typed(tronc, text):
+    write_plain(tronc)
+    main = container(tronc, f"spark_args.spark.app.x={text}", args=("-d", "soa", "app.spark.run"))
+    assert f"spark.app.x={text} " in main["args"][0]
+
+
+def write_limited(tronc, **keys):
+    write_plain(tronc)
+    tronc.write({"soa/app/tron-prod.yaml": json.dumps({"a": {"image": IMAGE, "command": "true", "max_runtime": "1h", **keys}})})
+    return "-d", "soa", "--emit", "job", "app.a.run"
+
+
+@pytest.mark.parametrize("limit, seconds", [("5h", 18000), ("10m", 600)])
+def test_max_runtime_is_also_that_of_a_job_with_one_action(tronc, limit, seconds):
+    _, (job,), _ = compiled(tronc, *write_limited(tronc), "--with", f"max_runtime={limit}")
+    assert job["spec"]["activeDeadlineSeconds"] == seconds
+
+
+@pytest.mark.parametrize(
+    "keys, override",
+    [
+        ({"actions": {"run": {}, "other": {}}}, "max_runtime=5h"),
+        ({"job": {"spec": {"activeDeadlineSeconds": 60}}}, "max_runtime=5m"),
+        ({"job": {"spec": {"backoffLimit": 1}}}, "retries=5"),
+    ],
+)
+def test_an_override_is_not_lost_to_the_job(tronc, keys, override):
+    assert faults(tronc, *write_limited(tronc, **keys), "--with", override) == [("conflicting-keys", "--with " + override.split("=")[0])]
+
+
+@pytest.mark.parametrize("args", [["env.DB_PASSWORD=hunter2xyz"], ["--with", "env.DB_PASSWORD:hunter2xyz"]])
+@pytest.mark.parametrize("messages", ["text", "json"])
+def test_a_failure_does_not_repeat_a_secret(tronc, args, messages):
+    result = tronc("compile", "--format", messages, *args)
+    assert result.returncode == 2 and "DB_PASSWORD" in result.stderr and "hunter2" not in result.stderr

@@ -100,6 +100,11 @@ def test_untracked_system_config_serves_both_sides(tronc):
     assert statuses(tronc, system="local") == {}
 
 
+def test_untracked_spark_config_serves_both_sides(tronc):
+    tronc.write({"spark.yaml": "spark_constants: {}\n"})
+    assert statuses(tronc, "--spark-config", "spark.yaml") == {}
+
+
 @pytest.mark.parametrize("ignored", ["", "deployments.json"])
 def test_generated_deployments_make_no_difference(tronc, ignored):
     tronc.write({".gitignore": ignored, "soa/ads/deployments.json": DEPLOYMENTS})

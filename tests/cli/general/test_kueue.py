@@ -69,7 +69,7 @@ def test_explain_says_why_a_job_is_suspended(tronc, cpus, expected):
     state = write_state(tronc, node(), suspended, *queues())
     result = tronc("explain", "job/report", *state)
     assert result.returncode == 0, result.stderr
-    assert ("shared" in result.stdout and "cpu" in result.stdout) == bool(expected), result.stdout
+    assert 'ClusterQueue "shared"' in result.stdout and ("can ever give" in result.stdout) == bool(expected), result.stdout
     (one,) = json.loads(tronc("explain", "job/report", *state, "--format", "json").stdout)["objects"]
     assert [each["rule"] for each in one["diagnostics"]] == expected
 
@@ -88,3 +88,27 @@ def test_a_cluster_queue_limits_the_schedule(tronc, quota, expected):
     cpu = queue["peaks"]["cpu"]
     assert (queue["name"], cpu["amount"], cpu["limit"]) == ("ClusterQueue/shared", 8, quota)
     assert [one["rule"] for one in found["diagnostics"]] == expected
+    assert all('in the ClusterQueue "shared"' in one["message"] for one in found["diagnostics"])
+
+
+@pytest.mark.parametrize("unlisted", ["ClusterQueue", "ResourceFlavor"])
+@pytest.mark.parametrize("cpus, expected", [(1, ("unknown", [])), (64, ("impossible", ["unschedulable"]))])
+def test_a_kind_that_the_snapshot_lacks_proves_nothing(tronc, unlisted, cpus, expected):
+    state = [node(taints=[{"key": "team", "effect": "NoSchedule"}]), *(one for one in queues() if one["kind"] != unlisted)]
+    assert outcome(check(tronc, job(limits({"cpu": cpus}), QUEUED), *state)) == expected
+
+
+@pytest.mark.parametrize("listed, expected", [([], ("unknown", [])), (["high"], ("possible", [])), (["low"], ("impossible", ["never-admitted"]))])
+def test_a_priority_class_is_judged_if_any_is_listed(tronc, listed, expected):
+    urgent = job(limits({"cpu": 1}), {"labels": {LABEL: "night", "kueue.x-k8s.io/priority-class": "high"}})
+    classes = [thing(API, "WorkloadPriorityClass", name, {}) for name in listed]
+    assert outcome(check(tronc, urgent, node(), *queues(), *classes)) == expected
+
+
+@pytest.mark.parametrize("cpus, status", [(12, 0), (13, 1)])
+def test_a_queue_among_the_manifests_counts_in_its_cohort(tronc, cpus, status):
+    old, raised = queues(), queues(QUOTAS | {"cpu": "12"})[-1]
+    for queue in (old[-1], raised):
+        queue["spec"]["cohortName"] = "all"
+    tronc.write({"a.json": json.dumps(raised) + json.dumps(job(limits({"cpu": cpus}), QUEUED))})
+    assert tronc("check", "a.json", *write_state(tronc, node(), *old)).returncode == status

@@ -1,6 +1,7 @@
 """`validate`, `diff`, `schedule` and `deps` agree on a trigger that never comes."""
 
 import json
+import shutil
 
 import pytest
 
@@ -122,3 +123,14 @@ def test_the_timer_of_a_trigger_runs_while_its_run_is_queued(tronc, timeout, sta
     runs = run(tronc, "schedule", *DAY)[1]["runs"]
     assert [one["start"] for one in runs if one["id"] == "b.down.long"] == ["2026-03-03T04:00:00Z", "2026-03-03T07:00:00Z"]
     assert [one["start"] for one in runs if one["id"] == "b.down.wait"] == ["2026-03-03T07:00:00Z"] * starts
+
+
+@pytest.mark.parametrize("was_there", [True, False])
+def test_a_removed_service_starves_even_without_a_master(tronc, was_there):
+    for root in ("old", "new"):
+        write_chain(tronc, publisher(), root)
+    for root in ["new"] if was_there else ["old", "new"]:
+        shutil.rmtree(tronc.directory / root / "a")
+    assert not list(tronc.directory.rglob("MASTER.yaml"))
+    _, diff = run(tronc, "diff", "-d", "old", "--to-soa-dir", "new")
+    assert {one["id"] for one in diff["actions"] if one["regression"]} == (BEHIND if was_there else set())

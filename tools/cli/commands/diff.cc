@@ -91,6 +91,7 @@ std::vector<std::string> PlatformPaths(const Inputs& given, const ProjectState& 
     paths.insert(inputs->images);
     for (const std::string& cluster : clusters) {
       paths.insert(FillCluster(inputs->system_config, cluster));
+      paths.insert(FillCluster(inputs->spark_config, cluster));
       for (const std::string& path : inputs->node_files) paths.insert(FillCluster(path, cluster));
     }
   }
