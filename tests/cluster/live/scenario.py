@@ -19,7 +19,7 @@ from live.cluster import LiveCluster
 from live.report import describe
 
 POLL_SECONDS = 1
-WAIT_SECONDS = 300
+WAIT_SECONDS = 480
 STRICT = "fieldValidation=Strict"
 GROUPS = {
     "cronjobs": "apis/batch/v1",
@@ -137,7 +137,7 @@ class Scenario:
         return self.wait_for(probe, f"{count} {kind} to end", timeout)
 
     @staticmethod
-    def next_minute(margin: float = 45) -> datetime:
+    def next_minute(margin: float = 60) -> datetime:
         """The first whole minute that leaves a busy machine `margin` seconds to get ready."""
         later = datetime.now(UTC) + timedelta(seconds=margin, minutes=1)
         return later.replace(second=0, microsecond=0)

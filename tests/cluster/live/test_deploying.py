@@ -22,6 +22,8 @@ from live.runs import (
 )
 
 MONITORING = {"team": "ads", "runbook": "https://example.com/ads"}
+# kubectl reads Argo's schemas at each call, while every other scenario is starting too.
+KUBECTL_SECONDS = 150
 
 
 def test_each_account_has_the_rights_that_its_step_needs(live):
@@ -55,7 +57,7 @@ def test_each_account_has_the_rights_that_its_step_needs(live):
 
 def test_a_rename_by_kustomize_keeps_dates_and_triggers(live):
     add_programs(live)
-    due = live.next_minute()
+    due = live.next_minute(KUBECTL_SECONDS)
     stamp = {"command": "record {name} {ymdhm} {manual}"}
     jobs = {
         "cronjob": hourly([due], stamp, allow_overlap=True),
@@ -120,7 +122,7 @@ def test_the_examples_etl_runs_to_its_cleanup(live):
 
 def test_the_cutover_doubles_and_misses_no_run(live):
     add_programs(live)
-    due = live.next_minute()
+    due = live.next_minute(KUBECTL_SECONDS)
     in_tron = due - 5 * MINUTE
     action = {
         "command": "record ran {ymdhm} {last_success#ymdhm}",
