@@ -32,7 +32,8 @@ endif()
 if(TRONC_SANITIZE)
   target_compile_options(tronc_options INTERFACE
     -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  target_link_options(tronc_options INTERFACE -fsanitize=address,undefined)
+  # The tests start the program thousands of times, and relocating it takes a fifth of each run.
+  target_link_options(tronc_options INTERFACE -fsanitize=address,undefined -no-pie)
 endif()
 
 if(TRONC_FUZZ)
