@@ -19,7 +19,8 @@ def save(*_):
     sys.exit(int(sys.argv[1]))
 signal.signal(signal.SIGTERM, save)
 print(os.getpid(), flush=True)
-time.sleep(30)
+for _ in range(600):  # Python handles a signal that comes just before a sleep only after it.
+    time.sleep(0.05)
 """
 TRAIN = f"{sys.executable} -S train.py"
 TARGETS = {"job": ["job"], "backfill": ["job", "--runs", "2026-03-02..2026-03-03"], "cronjob": ["cronjob"]}
