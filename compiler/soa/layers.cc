@@ -120,10 +120,10 @@ Node WithSizesInResources(Node action, Arena& arena) {
 
 Node OverrideAction(const Node& action, const Node& overrides, Arena& arena) {
   if (!action.is_map()) return action;
-  // In a file `resources` replaces the sizes. Here it changes only what it names.
-  const Entry* resources = overrides.Find("resources");
-  Node merged = OverlayKeys(
-      action, WithPlainAmounts(arena.With(overrides, {{"resources", {}}}), arena), arena);
+  // In a file a mapping of `resources` replaces the sizes. Here it changes only what it names.
+  const Entry* resources = overrides["resources"].is_map() ? overrides.Find("resources") : nullptr;
+  const Node others = resources != nullptr ? arena.With(overrides, {{"resources", {}}}) : overrides;
+  Node merged = OverlayKeys(action, WithPlainAmounts(others, arena), arena);
   if (resources != nullptr || merged["resources"].is_map())
     merged = WithSizesInResources(merged, arena);
   if (resources != nullptr) {

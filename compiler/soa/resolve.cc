@@ -168,10 +168,11 @@ class Resolver {
     ResolveDeployment(service_, context_, action);
   }
 
-  // The job's limit would end the run before an override of the action's does.
+  // The job's limit would end the run before an override of the action's does. Zero is no limit.
   void MakeTimeFor(const Action& action, Job& job) {
     const int64_t whole = ParseDuration(job.max_runtime.text()).value_or(0);
-    if (whole == 0 || ParseDuration(action.max_runtime.text()) <= whole) return;
+    const int64_t own = ParseDuration(action.max_runtime.text()).value_or(whole);
+    if (whole == 0 || (own > 0 && own <= whole)) return;
     if (job.written_actions.size() == 1) {
       job.max_runtime = action.max_runtime;
       return;

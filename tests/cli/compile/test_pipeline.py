@@ -194,6 +194,11 @@ def test_a_key_below_resources_leaves_the_other_sizes(tronc):
         }
 
 
+def test_null_resources_do_not_take_the_sizes_away(tronc):
+    write_plain(tronc, {"sized": {"command": ["run"], "cpus": 6}})
+    assert faults(tronc, "-d", "soa", "--with", "resources=null") == [("wrong-type", "--with resources")]
+
+
 @pytest.mark.parametrize("text", ["012345670123", "1.10", "12:30", "NO", "0x1F", "1_000", "7", "true"])
 def test_a_spark_setting_is_the_text_that_was_typed(tronc, text):
     write_plain(tronc)
@@ -207,10 +212,10 @@ def write_limited(tronc, **keys):
     return "-d", "soa", "--emit", "job", "app.a.run"
 
 
-@pytest.mark.parametrize("limit, seconds", [("5h", 18000), ("10m", 600)])
+@pytest.mark.parametrize("limit, seconds", [("5h", 18000), ("10m", 600), ("0s", None)])
 def test_max_runtime_is_also_that_of_a_job_with_one_action(tronc, limit, seconds):
     _, (job,), _ = compiled(tronc, *write_limited(tronc), "--with", f"max_runtime={limit}")
-    assert job["spec"]["activeDeadlineSeconds"] == seconds
+    assert job["spec"].get("activeDeadlineSeconds") == seconds
 
 
 @pytest.mark.parametrize(
