@@ -98,15 +98,15 @@ class QueueJudge {
     if (local.absent()) {
       Refuse({}, "the namespace ", Quote(namespace_), " has no LocalQueue ", Quote(name_.text()))
           .Help("create it, or choose another queue");
-    } else if (!IsStopped(local) && IsUnlisted("ClusterQueue", local["spec"]["clusterQueue"])) {
-      return false;
-    } else if (!IsStopped(local) && queue_.absent()) {
-      Refuse({}, "there is no ClusterQueue ", Quote(local["spec"]["clusterQueue"].text()))
-          .Help("create it, or choose another queue");
     } else if (IsStopped(local) || IsStopped(queue_)) {
       Refuse({}, "its queue is stopped")
           .Related((IsStopped(local) ? local : queue_)["spec"]["stopPolicy"].origin(), "here")
           .Help("set stopPolicy to None");
+    } else if (IsUnlisted("ClusterQueue", local["spec"]["clusterQueue"])) {
+      return false;
+    } else if (queue_.absent()) {
+      Refuse({}, "there is no ClusterQueue ", Quote(local["spec"]["clusterQueue"].text()))
+          .Help("create it, or choose another queue");
     } else if (!SelectsNamespace()) {
       Refuse({}, QueueName(), " does not select the namespace ", Quote(namespace_))
           .Help("change its namespaceSelector; {} selects all");

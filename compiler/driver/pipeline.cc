@@ -19,11 +19,12 @@ namespace {
 std::set<std::string, std::less<>> RemovedServices(
     const std::set<std::string, std::less<>>& awaited, const JobGraph& graph,
     const ProjectState* before, string_view cluster) {
+  if (before == nullptr) return {};
   std::vector<Selector> lacking;
   for (const std::string& service : awaited) {
     if (!graph.services.contains(service)) lacking.push_back({.service = service});
   }
-  if (before == nullptr || lacking.empty()) return {};
+  if (lacking.empty()) return {};
   Workspace workspace(before->files(), before->inputs().soa_dir);
   Findings told_by_its_own_run;
   std::set<std::string, std::less<>> removed;

@@ -31,18 +31,12 @@ class StepFinder {
     for (const Node& one : workflow["templates"].items()) named_.emplace(one["name"].text(), &one);
   }
 
-  // In a library, any template may be called from outside.
   std::vector<CalledStep> Find(bool is_library) && {
     if (workflow_["workflowTemplateRef"].has_value()) return {CalledStep()};
     if (!is_library || workflow_["entrypoint"].has_value()) CallNamed(workflow_["entrypoint"], {});
     CallHandlers(workflow_, {});
     ExpandPending();
-    for (const bool pods : {false, true}) {
-      for (const Node& one : workflow_["templates"].items()) {
-        if (is_library && !reached_.contains(&one) && RunsPod(one) == pods) Call(one, {});
-        ExpandPending();
-      }
-    }
+    if (is_library) CallUnreached();
     return std::move(steps_);
   }
 
@@ -69,6 +63,16 @@ class StepFinder {
   void CallTask(const Node& task, const Node& caller) {
     task["inline"].is_map() ? Call(task["inline"], caller) : CallNamed(task["template"], caller);
     CallHandlers(task, caller);
+  }
+
+  // Another workflow may call any of them. Callers go first, since their steps inherit from them.
+  void CallUnreached() {
+    for (const bool pods : {false, true}) {
+      for (const Node& one : workflow_["templates"].items()) {
+        if (!reached_.contains(&one) && RunsPod(one) == pods) Call(one, {});
+        ExpandPending();
+      }
+    }
   }
 
   void ExpandPending() {
